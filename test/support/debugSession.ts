@@ -5,6 +5,12 @@ import { lineOf, PROGRAMS } from "./programs";
 
 const CLIENT = { adapterID: "lanewise", supportsInvalidatedEvent: true, supportsProgressReporting: true };
 
+/** A trace for each test, for machines where a failure cannot be tried again at once. */
+function traceOf(t) {
+  const folder = process.env.LANEWISE_TEST_TRACES;
+  return folder ? { logFile: resolve(folder, `${t.name.replace(/\W+/g, "-").slice(0, 100)}.log`) } : {};
+}
+
 /** A debug session in the steps that a person takes. It is closed when its test ends. */
 export class DebugSession extends DapClient {
   /** The body of the latest stopped event that a test has waited for. */
@@ -21,7 +27,7 @@ export class DebugSession extends DapClient {
   /** `breakpoints` maps a source to tags or to DAP breakpoints with a `tag`. */
   static async launch(t, config, breakpoints = {}, options: any = {}) {
     const session = await DebugSession.open(t, options);
-    await session.request(options.request ?? "launch", config);
+    await session.request(options.request ?? "launch", { ...traceOf(t), ...config });
     for (const [source, list] of Object.entries(breakpoints)) await session.setBreakpoints(source, list);
     await session.request("configurationDone");
     return session;
