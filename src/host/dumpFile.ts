@@ -4,7 +4,6 @@ import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream as NodeReadableStream } from "node:stream/web";
-import { createGunzip } from "node:zlib";
 import { startOfFile } from "./binaryFile";
 import type { Scratch } from "./scratch";
 
@@ -37,7 +36,10 @@ export async function unpackDump(path: string, scratch: Scratch, signal: AbortSi
 }
 
 async function decompress(from: string, to: string, isXz: boolean, signal: AbortSignal): Promise<void> {
-  if (!isXz) return pipeline(createReadStream(from), createGunzip(), createWriteStream(to), { signal });
+  if (!isXz) {
+    const { createGunzip } = await import("node:zlib");
+    return pipeline(createReadStream(from), createGunzip(), createWriteStream(to), { signal });
+  }
   const { XzReadableStream } = await import("xz-decompress");
   const bytes = new XzReadableStream(Readable.toWeb(createReadStream(from)) as ReadableStream<Uint8Array>);
   await pipeline(Readable.fromWeb(bytes as NodeReadableStream), createWriteStream(to), { signal });

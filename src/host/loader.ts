@@ -4,7 +4,7 @@
  */
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
+import type * as V8 from "node:v8";
 import { Script } from "node:vm";
 
 declare const BUNDLE: string;
@@ -44,7 +44,9 @@ function saveCache(bytecode: Buffer): void {
  */
 function letHeapGrow(grows: boolean): void {
   // Electron may have frozen V8's flags, and changing one would then end the process.
-  if (!process.versions.electron) setFlagsFromString(`--semi-space-growth-factor=${grows ? 2 : 1}`);
+  if (process.versions.electron) return;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- an import would add 5 ms to the start
+  (require("node:v8") as typeof V8).setFlagsFromString(`--semi-space-growth-factor=${grows ? 2 : 1}`);
 }
 
 const cachedData = readCache();

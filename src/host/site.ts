@@ -1,4 +1,5 @@
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { readFileSync, rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { NATIVE_WINDOWS_PATHS, SAME_PATHS } from "../protocol/pathMap";
 import { type DebuggerProcess } from "./debuggerProcess";
 import { signalProcess } from "./processTree";
@@ -25,8 +26,9 @@ export function localSite(scratch: Scratch, { pid }: DebuggerProcess): Site {
     isLocal: true,
     scratchPath: (name) => LOCAL_PATHS.toFar(scratch.path(name)),
     write: (path, text) => writeFile(path, text),
-    read: (path) => readFile(path),
-    remove: (path) => rm(path, { force: true }),
+    // These files are small, and the debugger stands idle until they are read. The thread pool would take longer.
+    read: (path) => new Promise((resolve) => resolve(readFileSync(path))),
+    remove: (path) => new Promise((resolve) => resolve(rmSync(path, { force: true }))),
     signal(target, signal) {
       const id = target === "debugger" ? pid : target;
       // On Windows any signal kills. None is needed there, as a program ends with its debugger.

@@ -1,6 +1,7 @@
+import { ignoreRefusal } from "../errors/debugging";
 import { focusErrors } from "../errors/focus";
 import { selectFrame, selectHostThread } from "../gdb/control";
-import { switchFocus } from "../gdb/cuda";
+import { queryFocus, switchFocus } from "../gdb/cuda";
 import type { Gdb } from "../gdb/gdb";
 import { focusText, sameThread, type GpuThread } from "../protocol/coordinates";
 
@@ -22,10 +23,17 @@ export interface Selection {
 
 export type Job<Result> = (gdb: Gdb) => Promise<Result>;
 
+/** Listings that go to the debugger together. A step waits for all of them. */
+const LISTINGS_IN_TURN = 3;
+
 /** cuda-gdb has one hidden selection. Jobs run one at a time, each with the selection that it asks for. */
 export class Scheduler {
   private tail: Promise<unknown> = Promise.resolve();
+  /** The last turn in the queue, while more listings may join it. */
+  private listings: { turn: Promise<unknown>; count: number } | undefined;
   private selected: Owner | undefined;
+  /** Unless this is set, `selected` is a guess. */
+  private isCertain = false;
   private unfinished = 0;
   private idleSince = 0;
 
@@ -38,31 +46,64 @@ export class Scheduler {
 
   /** A job without a selection may change it freely. `check` runs when the job's turn comes, and may throw. */
   run<Result>(job: Job<Result>, selection?: Selection, check?: () => void): Promise<Result> {
-    const result = this.tail.then(async () => {
+    this.listings = undefined;
+    return this.enqueue(this.tail, job, selection, check);
+  }
+
+  /** For one command whose answer is the same with any selection. Such jobs need not wait for each other's replies. */
+  list<Result>(job: Job<Result>, check?: () => void): Promise<Result> {
+    if (!this.listings || this.listings.count === LISTINGS_IN_TURN) this.listings = { turn: this.tail, count: 0 };
+    this.listings.count++;
+    return this.enqueue(this.listings.turn, job, undefined, check);
+  }
+
+  /** For whatever moves cuda-gdb's selection behind our back: a halt, or a user's command. */
+  forgetSelection(likely?: GpuThread): void {
+    this.selected = likely;
+    this.isCertain = false;
+  }
+
+  private enqueue<Result>(
+    turn: Promise<unknown>,
+    job: Job<Result>,
+    selection?: Selection,
+    check?: () => void,
+  ): Promise<Result> {
+    const result = turn.then(async () => {
       check?.();
       if (selection) await this.select(selection);
-      else this.forgetSelection();
+      else this.isCertain = false;
       return job(this.gdb);
     });
     const finish = (): void => {
       this.unfinished--;
       this.idleSince = performance.now();
     };
+    const [earlier, finished] = [this.tail, result.then(finish, finish)];
     this.unfinished++;
-    this.tail = result.then(finish, finish);
+    this.tail = finished.then(() => earlier);
     return result;
   }
 
-  /** For whatever moves cuda-gdb's selection behind our back: a stop, or a user's command. */
-  forgetSelection(): void {
-    this.selected = undefined;
+  private async select({ owner, frame }: Selection): Promise<void> {
+    const { gdb, isCertain } = this;
+    const isSame = sameOwner(owner, this.selected);
+    // Every thread has an innermost frame, so the job's commands can follow at once. They report a dead debugger.
+    if (isSame && isCertain && frame === 0) return void selectFrame(gdb, 0).catch(() => undefined);
+    this.forgetSelection();
+    if (isSame && isCertain) await selectFrame(gdb, frame);
+    else if (!(isSame && isGpu(owner) && (await this.selectIfFocused(owner, frame)))) {
+      await Promise.all([this.selectOwner(owner), selectFrame(gdb, frame)]);
+    }
+    this.selected = owner;
+    this.isCertain = true;
   }
 
-  private async select({ owner, frame }: Selection): Promise<void> {
-    const switching = sameOwner(owner, this.selected) ? undefined : this.selectOwner(owner);
-    this.selected = undefined;
-    await Promise.all([switching, selectFrame(this.gdb, frame)]);
-    this.selected = owner;
+  /** Asking is far quicker than a switch, which also makes cuda-gdb forget the thread's frames. */
+  private async selectIfFocused(thread: GpuThread, frame: number): Promise<boolean> {
+    const selecting = selectFrame(this.gdb, frame).then(() => true, ignoreRefusal);
+    const [hasFrame, focus] = await Promise.all([selecting, queryFocus(this.gdb)]);
+    return hasFrame === true && sameOwner(thread, focus);
   }
 
   private async selectOwner(owner: Owner): Promise<void> {

@@ -1,6 +1,8 @@
 import { isAbsolute } from "node:path";
 import { listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
-import { isGpu, type Owner } from "./scheduler";
+import type { Gdb } from "../gdb/gdb";
+import { focusText } from "../protocol/coordinates";
+import { isGpu, type Owner, type Selection } from "./scheduler";
 import { readIn, type Context, type Stop } from "./stop";
 
 const TOOLKIT_SOURCE = /\/targets\/[^/]+\/include\/|\/include\/crt\/|\.cudafe1\.stub\.c$/;
@@ -28,17 +30,35 @@ export function readStack(
   count?: number,
 ): Promise<{ frames: Frame[]; depth: number }> {
   return readIn({ stop, owner, frame: 0 }, async (gdb) => {
-    // The depth comes first: in a dump, frames past the last one exist and hold garbage.
-    const depth = await stackDepth(gdb, count === undefined ? undefined : first + count + DEPTH_LOOKAHEAD);
-    const frames = first < depth ? await listFrames(gdb, first, Math.min(count ?? depth, depth - first)) : [];
-    return { frames, depth };
+    const page = await readPage(gdb, first, count);
+    for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
+    return page;
   });
 }
 
-export function frameOf(context: Context): Promise<Frame> {
-  return context.stop.once(`frame ${JSON.stringify([context.owner, context.frame])}`, () =>
-    readIn(context, selectedFrame),
-  );
+async function readPage(gdb: Gdb, first: number, count?: number): Promise<{ frames: Frame[]; depth: number }> {
+  const top = first === 0 ? await listFrames(gdb, 0, count) : undefined;
+  if (top && top.length !== count) return { frames: top, depth: top.length };
+  // For a later page the depth comes first: in a dump, frames past the last one exist and hold garbage.
+  const depth = await stackDepth(gdb, count === undefined ? undefined : first + count + DEPTH_LOOKAHEAD);
+  const frames = top ?? (first < depth ? await listFrames(gdb, first, Math.min(count ?? depth, depth - first)) : []);
+  return { frames, depth };
+}
+
+function frameKey({ owner, frame }: Selection): string {
+  return `${isGpu(owner) ? focusText(owner) : owner} frame ${frame}`;
+}
+
+export async function frameOf(context: Context): Promise<Frame> {
+  return context.stop.frames.get(frameKey(context)) ?? readIn(context, (gdb) => currentFrame(gdb, context));
+}
+
+/** Call it inside a job that has the context selected. */
+export async function currentFrame(gdb: Gdb, context: Context): Promise<Frame> {
+  const [{ frames }, key] = [context.stop, frameKey(context)];
+  const frame = frames.get(key) ?? (await selectedFrame(gdb));
+  frames.set(key, frame);
+  return frame;
 }
 
 /** The level of the innermost frame in the user's code. */

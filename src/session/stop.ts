@@ -1,5 +1,6 @@
 import type { SourceOutlines } from "../diagnose/sourceOutlines";
 import { Cancelled } from "../errors/debugging";
+import type { Frame } from "../gdb/frames";
 import type { Gdb } from "../gdb/gdb";
 import type { Site } from "../host/site";
 import type { Job, Scheduler, Selection } from "./scheduler";
@@ -30,6 +31,8 @@ export interface Context extends Selection {
 
 /** The time between a halt and the next resume. Whatever was read during it is void afterwards. */
 export class Stop {
+  /** The frames that have been read, by `frameKey`. */
+  readonly frames = new Map<string, Frame>();
   private ended = false;
   private readonly known = new Map<string, Promise<unknown>>();
   private readonly cleanups: Job<void>[] = [];
@@ -44,6 +47,11 @@ export class Stop {
   /** Is cancelled if the stop ends before its turn. Long work is many short reads, so a step never waits for it. */
   read<Result>(job: Job<Result>, selection?: Selection): Promise<Result> {
     return this.target.scheduler.run(job, selection, () => this.throwIfOver());
+  }
+
+  /** A read of one command whose answer is the same with any selection. */
+  list<Result>(job: Job<Result>): Promise<Result> {
+    return this.target.scheduler.list(job, () => this.throwIfOver());
   }
 
   throwIfOver(): void {
@@ -61,16 +69,20 @@ export class Stop {
     return `$lanewise${this.scratchVariables++}`;
   }
 
+  /** A read that is under way at the end may still call this. */
   onEnd(cleanup: Job<void>): void {
     this.cleanups.push(cleanup);
+    if (this.ended) this.cleanUp();
   }
 
   end(): void {
-    if (this.ended) return;
     this.ended = true;
-    // Queued behind the running read, which may still add to the list.
-    const cleanUp: Job<unknown> = (gdb) => Promise.allSettled(this.cleanups.map((cleanup) => cleanup(gdb)));
-    void this.target.scheduler.run(cleanUp);
+    this.cleanUp();
+  }
+
+  private cleanUp(): void {
+    const due = this.cleanups.splice(0);
+    if (due.length > 0) void this.target.scheduler.run((gdb) => Promise.allSettled(due.map((cleanup) => cleanup(gdb))));
   }
 }
 

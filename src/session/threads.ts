@@ -48,7 +48,7 @@ export class HostThreads {
 
   refresh(stop: Stop): Promise<void> {
     return stop.once("host threads", async () => {
-      const { threads } = await stop.read(listHostThreads);
+      const { threads } = await stop.list(listHostThreads);
       for (const thread of threads) {
         const isDriver = await this.belongsToDriver(stop, thread, threads);
         const name = isDriver ? `CUDA driver (thread ${thread.id})` : `${thread.name ?? "Host"} (thread ${thread.id})`;

@@ -69,6 +69,17 @@ test("a step does not wait for a read across threads, and leaves nothing to run 
   assert.deepEqual(sent(/-data-disassemble/), []);
 });
 
+test("looking at a stop and stepping on take no focus switch, until another thread has been read", async (t) => {
+  const { logFile, sent } = traced(t);
+  const session = await stopOnGpu(t, logFile);
+  await session.threads();
+  assert.equal((await session.locals()).v.value, "1056");
+  await session.go("next");
+  assert.deepEqual(sent(/focus-switch/), []);
+  await session.request("cuda/across", { expression: "v", scope: "warp" });
+  assert.equal((await session.locals()).v.value, "1056");
+});
+
 test("the driver's threads are told from the program's, the usual ones without unwinding", async (t) => {
   const { logFile, sent } = traced(t);
   const library = join(temporaryFolder(t), "libcuda.so.1");

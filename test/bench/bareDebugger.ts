@@ -14,9 +14,11 @@ export class BareDebugger implements Side {
   private closed = once(this.process, "close");
   private waiting;
   private dump?: string;
+  private resumedAt = 0;
 
   constructor(private readonly scratch: string) {
     createInterface({ input: this.process.stdout }).on("line", (line) => {
+      if (line === "^running") this.resumedAt = performance.now();
       if (line.startsWith("^error")) this.waiting?.fail(new Error(line));
       else if (line.startsWith(this.waiting?.until)) this.waiting.done(line);
     });
@@ -89,8 +91,10 @@ export class BareDebugger implements Side {
 
   refreshViews() {}
 
-  step() {
-    return this.run("-exec-next");
+  async step() {
+    const asked = performance.now();
+    await this.run("-exec-next");
+    return this.resumedAt - asked;
   }
 
   peakMemory() {

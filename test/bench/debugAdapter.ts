@@ -44,14 +44,17 @@ export class DebugAdapter implements Side {
     return this.whileAlive(this.client.request(command, args));
   }
 
-  /** Sends a request that lets the program go, and waits for its stop. */
+  /** Sends a request that lets the program go, and waits for its stop. Gives the time until the response. */
   async runBy(command, args = {}) {
     // The client searches all that it has kept.
     this.client.messages.length = 0;
     const halted = this.client.take("stop", ({ event }) => event === "stopped" || event === "terminated");
-    const [{ event, body }] = await this.whileAlive(Promise.all([halted, this.request(command, args), this.launched]));
+    const asked = performance.now();
+    const answered = this.request(command, args).then(() => performance.now() - asked);
+    const [{ event, body }, waited] = await this.whileAlive(Promise.all([halted, answered, this.launched]));
     assert.equal(event, "stopped", "The program ended.");
     this.threadId = body.threadId;
+    return waited;
   }
 
   async load(job: Job) {
@@ -73,8 +76,8 @@ export class DebugAdapter implements Side {
     return (await this.request("setBreakpoints", { source: { path: this.job.source }, breakpoints })).breakpoints;
   }
 
-  runToStop() {
-    return this.runBy("configurationDone");
+  async runToStop() {
+    await this.runBy("configurationDone");
   }
 
   async stack(levels = 20) {

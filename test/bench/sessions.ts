@@ -11,6 +11,10 @@ const LATER_STEPS = 8;
 /** VS Code's Variables view waits this long after a stop. */
 const VARIABLES_DELAY_MS = 400;
 
+/** About how long all views take to read `tiles 4096`. */
+const VIEWS_READ_MS = 350;
+const stepsTaken = { bare: 0, adapter: 0 };
+
 export async function look(side: Side) {
   await side.threadsAndStack();
   return side.locals();
@@ -86,13 +90,15 @@ export const stepsInEditor: Session = async (results, side, job) => {
   await side.removeBreakpoints();
   await second;
   await results.time("First step, after a second's look", side, () => side.step());
+  const waits: number[] = [];
   for (let count = 0; count < LATER_STEPS; count++) {
     await look(side);
     side.refreshViews();
-    // Each step meets the views' reads at another point.
-    await sleep(3 + 7 * count);
-    await results.time("Later steps, with every view reading", side, () => side.step());
+    // Each step, in each round, meets the views' reads at another point.
+    await sleep((37 * stepsTaken[side.column]++) % VIEWS_READ_MS);
+    await results.time("Later steps, with every view reading", side, async () => waits.push(await side.step()));
   }
+  results.add("Longest wait for one of those to start", side, Math.max(...waits));
 };
 
 export const farThread: Session = async (results, side, job) => {

@@ -30,7 +30,8 @@ export interface Side {
   removeBreakpoints(): Promise<void>;
   /** Sends what the editor's views ask at a stop, and does not wait. */
   refreshViews(): void;
-  step(): Promise<void>;
+  /** Gives the milliseconds until the step was under way. */
+  step(): Promise<number>;
   /** In megabytes. */
   peakMemory(): number | undefined;
   close(): Promise<void>;

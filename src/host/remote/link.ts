@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
@@ -41,7 +40,7 @@ export class Link extends EventEmitter<{ message: [message: string] }> implement
   isLost = false;
   /** The private folder there. */
   folder = "";
-  private readonly mark = randomBytes(8).toString("hex");
+  private readonly mark = Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex");
   private readonly process: DebuggerProcess;
   private questions = 0;
   private lastOutput = { text: "", time: 0 };

@@ -191,7 +191,7 @@ export class Execution {
 
   private async onHalt(halt: Halt): Promise<void> {
     if (this.ended) return;
-    this.target.scheduler.forgetSelection();
+    this.target.scheduler.forgetSelection(halt.focus);
     if (halt.reason.startsWith("exited")) return this.onExit(halt);
     this.lastHalt = halt;
     if (this.attaching) return;

@@ -67,7 +67,7 @@ export function threadGroups(stop: Stop): Promise<ThreadGroup[]> {
 }
 
 export function runsInBlock(stop: Stop, { kernel, block }: Pick<GpuThread, "kernel" | "block">): Promise<ThreadRun[]> {
-  return stop.once(`runs ${kernel} ${block.join()}`, () => stop.read((gdb) => listThreadRuns(gdb, { kernel, block })));
+  return stop.once(`runs ${kernel} ${block.join()}`, () => stop.list((gdb) => listThreadRuns(gdb, { kernel, block })));
 }
 
 export async function threadGroupsInBlock(stop: Stop, thread: GpuThread): Promise<ThreadGroup[]> {

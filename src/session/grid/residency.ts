@@ -19,7 +19,7 @@ import type { Stop } from "../stop";
 
 export function kernelsAt(stop: Stop): Promise<Kernel[]> {
   const { knowsCuda, usesCuda } = stop.target;
-  return knowsCuda && usesCuda ? stop.once("kernels", () => stop.read(listKernels)) : Promise.resolve([]);
+  return knowsCuda && usesCuda ? stop.once("kernels", () => stop.list(listKernels)) : Promise.resolve([]);
 }
 
 export function devicesAt(stop: Stop): Promise<DeviceInfo[]> {

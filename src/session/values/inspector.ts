@@ -1,11 +1,12 @@
 import { DebuggerRefusal, debuggingErrors, ignoreRefusal, keepRefusal } from "../../errors/debugging";
 import { fortranErrors } from "../../errors/fortran";
-import { addressOf, selectedFrame } from "../../gdb/frames";
+import { addressOf } from "../../gdb/frames";
 import type { Gdb } from "../../gdb/gdb";
 import { createVariableObject, deleteVariableObject, evaluate, evaluateAddress } from "../../gdb/variables";
 import { printWhole, typeOf } from "../../gdb/variables";
 import type { AddressSpace } from "../../protocol/messages";
 import { isGpu } from "../scheduler";
+import { currentFrame } from "../stack";
 import { readIn, type Context } from "../stop";
 import { elementsOf, membersOf } from "./children";
 import { isDeviceAddress } from "./deviceMemory";
@@ -33,9 +34,10 @@ export interface Reading {
 }
 
 /** The frame's source file. A kernel's threads are taken to share one language, so thousands of reads ask once. */
-function typicalSourceOf(gdb: Gdb, { stop, owner, frame }: Context): Promise<string> {
+function typicalSourceOf(gdb: Gdb, context: Context): Promise<string> {
+  const { stop, owner, frame } = context;
   const key = `source ${isGpu(owner) ? `kernel ${owner.kernel}` : owner} ${frame}`;
-  return stop.once(key, async () => (await selectedFrame(gdb).catch(ignoreRefusal))?.path ?? "");
+  return stop.once(key, async () => (await currentFrame(gdb, context).catch(ignoreRefusal))?.path ?? "");
 }
 
 /** Runs `job` with the context selected. */

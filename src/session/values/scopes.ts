@@ -1,10 +1,10 @@
 import { debuggingErrors } from "../../errors/debugging";
-import { selectedFrame } from "../../gdb/frames";
 import { listLocals, listRegisters } from "../../gdb/variables";
 import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { formatMask } from "../../protocol/hex";
 import { kernelById, locate, warpHolding, warpsOf } from "../grid/residency";
 import { isGpu } from "../scheduler";
+import { currentFrame } from "../stack";
 import type { Stop } from "../stop";
 import { isFortranName } from "./fortran/reader";
 import { unreadable, type Inspector } from "./inspector";
@@ -13,7 +13,8 @@ import { fixedChildren, pageOf, type Children, type Value } from "./value";
 
 /** Arguments first, then variables from the innermost block outwards, then dynamic shared arrays. */
 export const locals: Children = async (inspector, page) => {
-  const listed = (await listLocals(inspector.gdb)).filter(({ name }) => !inspector.fortran || isFortranName(name));
+  const [all, shared] = await Promise.all([listLocals(inspector.gdb), dynamicShared(inspector)]);
+  const listed = all.filter(({ name }) => !inspector.fortran || isFortranName(name));
   const seen = new Map<string, number>();
   const { driverCall } = inspector.rewriter;
   const values = listed.map(async (local) => {
@@ -29,21 +30,18 @@ export const locals: Children = async (inspector, page) => {
     const reading = { name: label, expression: hiders === 0 ? name : undefined, text, type };
     return inspector.describe(reading).catch((error: unknown) => unreadable(label, error, type));
   });
-  const [described, dynamic] = await Promise.all([Promise.all(values), dynamicShared(inspector, seen)]);
+  const described = await Promise.all(values);
   const argumentsFirst = [true, false].flatMap((wanted) =>
     described.filter((_, index) => listed[index]?.isArgument === wanted),
   );
-  return pageOf([...argumentsFirst, ...dynamic], page);
+  return pageOf([...argumentsFirst, ...shared.filter(({ name }) => !seen.has(name))], page);
 };
 
-async function dynamicShared(inspector: Inspector, listed: ReadonlyMap<string, unknown>): Promise<Value[]> {
+async function dynamicShared(inspector: Inspector): Promise<Value[]> {
   const { owner, stop } = inspector.context;
   if (!isGpu(owner)) return [];
-  const { path, line = 0 } = await selectedFrame(inspector.gdb);
-  const names = stop.target.sources
-    .of(path)
-    .dynamicSharedAt(line)
-    .filter((name) => !listed.has(name));
+  const { path, line = 0 } = await currentFrame(inspector.gdb, inspector.context);
+  const names = stop.target.sources.of(path).dynamicSharedAt(line);
   return (await Promise.all(names.map((name) => inspector.tryValue(name, name)))).filter((value) => !value.unreadable);
 }
 
