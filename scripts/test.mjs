@@ -50,8 +50,10 @@ async function testOnGpu() {
   const nvcc = findNvcc() ?? fail("The GPU tests need nvcc. Install the CUDA toolkit, or set CUDA_HOME.");
   if (!hasGpu()) fail('The GPU tests need an NVIDIA GPU, and "nvidia-smi -L" lists none. "npm test" needs no GPU.');
   putOnPath(dirname(nvcc));
+  const selected = select(filesUnder(bundles, ".test.mjs"));
+  if (selected.some((file) => file.includes("remote"))) provideSsh();
   if (process.env.LANEWISE_TEST_GDB) provideCudaGdb();
-  runTests(select(filesUnder(bundles, ".test.mjs")), 1);
+  runTests(selected, 1);
 }
 
 /** `NAME.needs.mjs` beside `NAME.test.ts` finds or fetches that file's tools, and fails when it cannot. */

@@ -1,53 +1,63 @@
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcessByStdio } from "node:child_process";
 import type { Writable } from "node:stream";
 import { quote } from "shlex";
+import { removeDebuggerFiles } from "./debuggerFiles";
 
 /** What is left to tidy. The processes each lead a group. */
 export interface Chores {
   debugger?: number;
   /** How long the debugger may take to leave by itself, which it tries at the end of its input. */
   graceMs?: number;
-  debuggerFolder?: string;
+  /** Where the debugger keeps its temporary files. */
+  debuggerTemp?: string;
   program?: number;
   scratch?: string;
 }
 
 const TIDY_AT_END_OF_INPUT = `
-debugger= graceMs=0 debuggerFolder= program= scratch=
+debugger= graceMs=0 debuggerTemp= program= scratch= allEnded=
 outlives() {
   left=$1
   while kill -s 0 -- "$debugger"; do [ "$left" -gt 0 ] || return 0; sleep 0.1; left=$((left - 100)); done
   false
 }
-tidy() {
+end_all() {
   # SIGTERM also reaches a debugger that is running a command, and lets it take its breakpoints out.
   outlives "$graceMs" && kill -s TERM -- "-$debugger" && outlives 1000
   for group in $debugger $program; do kill -s KILL -- "-$group"; done
-  rm -rf -- "$debuggerFolder" "$scratch"
+}
+tidy() {
+  [ -n "$allEnded" ] || end_all
+  ${removeDebuggerFiles('"$debuggerTemp"', "$debugger")}
+  rm -rf -- "$scratch"
 }
 trap tidy EXIT`;
 
 /** No code of ours runs after SIGKILL, so a shell waits for the end of our pipe, and then tidies in our place. */
 export class Janitor {
-  private shell: Writable | undefined;
+  private shell: ChildProcessByStdio<Writable, null, null> | undefined;
+  private finished: Promise<unknown> | undefined;
 
   /** Changes the chores that are named; `undefined` drops one. */
   note(chores: Chores): void {
     if (process.platform === "win32") return;
     const assignments = Object.entries(chores).map(([name, value]) => `${name}=${quote(String(value ?? ""))}`);
-    (this.shell ??= this.start()).write(`${assignments.join(" ")}\n`);
+    (this.shell ??= this.start()).stdin.write(`${assignments.join(" ")}\n`);
   }
 
-  dismiss(): void {
-    this.shell?.end("trap - EXIT\n");
+  /** For when the processes have ended, and only their files are left. */
+  async finish(): Promise<void> {
+    this.shell?.ref();
+    this.shell?.stdin.end("allEnded=yes\n");
     this.shell = undefined;
+    await this.finished;
   }
 
-  private start(): Writable {
+  private start(): ChildProcessByStdio<Writable, null, null> {
     // In a group of its own, since a client may kill all of ours.
     const shell = spawn("/bin/sh", { cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] });
-    shell.on("error", () => undefined).unref();
+    this.finished = new Promise((resolve) => shell.on("error", resolve).on("exit", resolve).unref());
     shell.stdin.on("error", () => undefined).write(`PATH=$PATH:/usr/bin:/bin${TIDY_AT_END_OF_INPUT}\n`);
-    return shell.stdin;
+    return shell;
   }
 }

@@ -6,9 +6,10 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { dumpText } from "../support/awkwardDump";
+import { BLOWS } from "../support/blows";
 import { DebugSession } from "../support/debugSession";
 import { Leftovers } from "../support/leftovers";
-import { assertRunsFree, compile, startProgram, temporaryFolder, until } from "../support/programs";
+import { assertRunsFree, compile, startProgram, temporaryFolder, until, writeScript } from "../support/programs";
 
 const program = compile("lingering.cpp");
 const coreFile = join(temporaryFolder({ after }), "tiles.nvcudmp");
@@ -51,14 +52,6 @@ class Scene {
     await ask(`shell touch ${reached}; sleep 600`);
     await until(() => existsSync(reached));
     assert.ok(existsSync(reached));
-  }
-
-  get debuggerPid() {
-    return this.leftovers.processes.find(({ command }) => command.includes("--interpreter")).pid;
-  }
-
-  get programPid() {
-    return this.session.events("process")[0].systemProcessId;
   }
 }
 
@@ -120,44 +113,6 @@ const STATES = {
 
 const isProgram = ({ command }) => command.startsWith(program);
 
-/** Waits for the end of the session, which must say why, and goes on to disconnect as an editor does. */
-async function assertEndIsTold({ session, open, leftovers }, cause, hasBegun = true) {
-  const failures = (await Promise.all(open)).map(({ message }) => message);
-  if (hasBegun) await session.event("terminated");
-  assert.match([session.output("important"), session.output("console"), ...failures].join("\n"), cause);
-  await leftovers.assertNone(({ pid }) => pid === session.process.pid);
-  for (const command of ["threads", "continue", "evaluate", "pause"]) await session.send(command, { expression: "1" });
-  await session.request("disconnect");
-  assert.equal(session.events("terminated").length, hasBegun ? 1 : 0);
-}
-
-const BLOWS = {
-  async "the debugger is killed"(scene, state) {
-    process.kill(scene.debuggerPid, "SIGKILL");
-    await assertEndIsTold(scene, /debugger ended unexpectedly \(SIGKILL\)/, state !== "launching");
-  },
-  async "the program is killed"(scene, state) {
-    process.kill(scene.programPid, "SIGKILL");
-    if (state === "stopped" || state === "reading") {
-      await Promise.all(scene.open);
-      await scene.session.send("continue", { threadId: 1 });
-    }
-    await assertEndIsTold(scene, /SIGKILL/);
-  },
-  async "the user stops"({ session, open }) {
-    await session.request("disconnect");
-    await Promise.all(open);
-  },
-  "the client dies"({ session, open }) {
-    void Promise.allSettled(open);
-    for (const pipe of [session.process.stdin, session.process.stdout]) pipe.destroy();
-  },
-  "the adapter is killed": ({ session, open }) => {
-    void Promise.allSettled(open);
-    session.process.kill("SIGKILL");
-  },
-};
-
 const KINDS = {
   // First, since an attached process's busy debugger is waited for the longest.
   attach: Object.keys(STATES).reverse(),
@@ -183,4 +138,16 @@ describe("endings", { concurrency: 6 }, () => {
       }
     }
   }
+});
+
+test("what the wrapper and the driver leave goes too, and nobody else's files", async (t) => {
+  const leftovers = new Leftovers(t);
+  const script = `cd "$TMPDIR" && mkdir -p $$/session1 cuda-dbg/1 && : >$$/session1/NvDebugAgent && : >$$/notes
+sh -c 'mkdir cuda-dbg/$$'
+exec cuda-gdb "$@"`;
+  const debuggerPath = writeScript(join(temporaryFolder(t), "wrapper"), script);
+  const session = await DebugSession.launch(t, { program, debuggerPath }, {}, { env: leftovers.env });
+  const { pid } = leftovers.processes.find(({ command }) => command.includes("--interpreter"));
+  await session.request("disconnect");
+  assert.deepEqual(leftovers.files.sort(), [`${pid}`, `${pid}/notes`, "cuda-dbg/1"]);
 });

@@ -36,9 +36,7 @@ async function overSsh(t, config, breakpoints = {}, options = {}) {
   };
 }
 
-async function refusal(t, config, options = {}) {
-  return (await DebugSession.open(t, options)).refusal("launch", { program, ...config });
-}
+const refusal = (t, config, options?) => DebugSession.refusedLaunch(t, { program, ...config }, options);
 
 test("over ssh, past a banner: breakpoints, values, output before its stop, and nothing left behind", async (t) => {
   const { sshd, session } = await overSsh(t, { args: ["spin"] }, { "host.cpp": ["spin"] });

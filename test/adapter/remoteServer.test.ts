@@ -21,9 +21,7 @@ async function overSsh(t, config, breakpoints = {}) {
   return { sshd, session: await DebugSession.launch(t, whole, breakpoints, sshd.options) };
 }
 
-async function refusal(t, config, options = {}) {
-  return (await DebugSession.open(t, options)).refusal("launch", { program, ...config });
-}
+const refusal = (t, config, options?) => DebugSession.refusedLaunch(t, { program, ...config }, options);
 
 test("a running server: Nsight's blanks, the order of commands, breakpoints and the exit code", async (t) => {
   const { port } = await startServer(t, "-", program, "loop");

@@ -94,7 +94,10 @@ const PARTS = {
     );
   },
   search: searchEverything,
-  steps: () => printLongSession(openAdapter(), live("workers.cpp", "first")),
+  steps: () =>
+    options.gpu
+      ? printLongSession(openAdapter(), live("mixed.cu", "turn", ["spin"]), "in a kernel")
+      : printLongSession(openAdapter(), live("workers.cpp", "first"), "on the host"),
   scaling: () => printScaling(openAdapter, scratch.path("."), options.rounds, options.factor),
 };
 

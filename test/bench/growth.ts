@@ -127,19 +127,19 @@ export async function printScaling(open: () => DebugAdapter, scratch: string, ro
   printTable(`At ${factor} times the usual size, on the host`, heading, rows);
 }
 
-export async function printLongSession(adapter: DebugAdapter, job: Job) {
+export async function printLongSession(adapter: DebugAdapter, job: Job, where: string) {
   const rows = [];
   await stopped(adapter, job, async (pid) => {
     await adapter.removeBreakpoints();
     const times = [];
-    for (let steps = 1; steps <= 3000; steps++) {
+    for (let steps = 1; steps <= 2000; steps++) {
       const start = performance.now();
       await adapter.step();
       await look(adapter);
       times.push(performance.now() - start);
-      if (![100, 500, 1000, 2000, 3000].includes(steps)) continue;
+      if (![100, 500, 1000, 2000].includes(steps)) continue;
       rows.push([steps.toLocaleString("en"), shown(memoryOf(pid, "VmRSS"), "MB"), shown(median(times.splice(0)))]);
     }
   });
-  printTable("A long session, on the host", ["Steps", "Adapter's memory", "A step, threads, stack and locals"], rows);
+  printTable(`A long session, ${where}`, ["Steps", "Adapter's memory", "A step, threads, stack and locals"], rows);
 }

@@ -5,10 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { listProcesses } from "../../src/host/processes";
 import { DebugSession } from "../support/debugSession";
 import { FAULT_CHECKS } from "../support/faultChecks";
-import { compile, startProgram, statusOf } from "../support/programs";
+import { compile, startProgram, statusOf, temporaryFolder } from "../support/programs";
+import { realPython } from "../support/python";
 
-async function startOnGpu(t, source, mode) {
-  const child = startProgram(t, compile(source), [mode]);
+async function startOnGpu(t, program, args, env = {}) {
+  const child = startProgram(t, program, args, env);
   while (!(await listProcesses()).find(({ pid }) => pid === child.pid)?.usesGpu) await sleep(50);
   // The context comes a little before the launch.
   await sleep(1000);
@@ -16,7 +17,7 @@ async function startOnGpu(t, source, mode) {
 }
 
 test("attaching finds a hung kernel, and detaching lets it go on", async (t) => {
-  const child = await startOnGpu(t, "faults.cu", "hang");
+  const child = await startOnGpu(t, compile("faults.cu"), ["hang"]);
   assert.equal((await listProcesses())[0].usesGpu, true);
   const session = await DebugSession.attach(t, { processId: child.pid, stopOnAttach: true });
   await session.stopped();
@@ -28,7 +29,7 @@ test("attaching finds a hung kernel, and detaching lets it go on", async (t) => 
 });
 
 test("an attached kernel runs on, takes a breakpoint, and can be left while running and attached again", async (t) => {
-  const child = await startOnGpu(t, "mixed.cu", "spin");
+  const child = await startOnGpu(t, compile("mixed.cu"), ["spin"]);
   const first = await DebugSession.attach(t, { processId: child.pid });
   assert.equal((await first.go("pause")).name, "spin");
   await first.request("continue", { threadId: 1 });
@@ -39,4 +40,45 @@ test("an attached kernel runs on, takes a breakpoint, and can be left while runn
   await second.setBreakpoints("mixed.cu", []);
   await second.type("*flag = 1");
   assert.equal(await second.finish(), 0);
+});
+
+test("two ranks are stopped in their kernels at once, each with its own values", async (t) => {
+  const start = (rank) => startOnGpu(t, compile("mixed.cu"), ["spin"], { OMPI_COMM_WORLD_RANK: rank });
+  const pids = (await Promise.all(["0", "1"].map(start))).map(({ pid }) => pid);
+  const listed = (await listProcesses()).filter(({ pid }) => pids.includes(pid));
+  assert.deepEqual(
+    listed.map(({ pid, rank }) => [rank, pid]),
+    [...pids.entries()],
+  );
+  const ranks = [];
+  for (const processId of pids) {
+    const session = await DebugSession.attach(t, { processId }, { "mixed.cu": ["turn"] });
+    await session.stopped();
+    await session.type(`flag[1] = ${processId}`);
+    ranks.push(session);
+  }
+  for (const [rank, session] of ranks.entries()) {
+    assert.equal((await session.go("next")).name, "spin");
+    assert.equal(await session.value("flag[1]"), String(pids[rank]));
+    await session.type("*flag = 1");
+    await session.outputAtEnd("mixed.cu");
+  }
+});
+
+test("attaching to Python finds a CuPy kernel that hangs", async (t) => {
+  const kernel = 'extern "C" __global__ void hold(volatile int* flag, int mark) { while (!*flag); flag[1] = mark; }';
+  const script = `import cupy
+flag = cupy.zeros(2, "int32")
+cupy.RawKernel(${JSON.stringify(kernel)}, "hold", ("-G",))((1,), (1,), (flag, cupy.int32(7)))
+print("launched", flush=True)
+raise SystemExit(int(flag.get()[1]))`;
+  const child = startProgram(t, realPython(), ["-c", script], { CUPY_CACHE_DIR: temporaryFolder(t) });
+  await once(child.stdout, "data");
+  const session = await DebugSession.attach(t, { processId: child.pid, stopOnAttach: true });
+  await session.stopped();
+  assert.deepEqual([(await session.top()).name, await session.value("mark")], ["hold", "7"]);
+  await session.type("*flag = 1");
+  const ended = once(child, "exit");
+  await session.request("disconnect");
+  assert.deepEqual(await ended, [7, null]);
 });

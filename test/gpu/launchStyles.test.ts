@@ -21,18 +21,12 @@ function architecture() {
   return `sm_${said("nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader").replace(".", "")}`;
 }
 
-async function assertPrints(session, source, text) {
-  await session.setBreakpoints(source, []);
-  assert.equal(await session.finish(), 0);
-  assert.equal(session.output(), text);
-}
-
 test("the driver API, with a fatbin that it loads from a file", async (t) => {
   const config = { program: compile("modules.cu"), args: ["fatbin", compile("loaded.cu", ["-fatbin"])] };
   const session = await DebugSession.launchAndStop(t, config, { "loaded.cu": [THREAD_70] });
   assertIncludes(await session.top(), { name: "loaded", line: lineOf("loaded.cu", "loaded") });
   assert.equal(await session.value("tripled"), "210");
-  await assertPrints(session, "loaded.cu", "210\n");
+  assert.equal(await session.outputAtEnd("loaded.cu"), "210\n");
 });
 
 test("NVRTC, from a temporary file that is gone when the kernel runs", async (t) => {
@@ -46,7 +40,7 @@ test("NVRTC, from a temporary file that is gone when the kernel runs", async (t)
   assert.deepEqual([source.path, line], [path, lineOf("loaded.cu", "loaded")]);
   assert.equal((await session.request("source", { source, sourceReference: source.sourceReference })).content, text);
   assert.equal(await session.value("tripled"), "210");
-  await assertPrints(session, path, "210\n");
+  assert.equal(await session.outputAtEnd(path), "210\n");
 });
 
 test("break on launch stops in each kernel of a graph", async (t) => {
@@ -55,7 +49,7 @@ test("break on launch stops in each kernel of a graph", async (t) => {
   assert.deepEqual([(await session.top()).name, session.stop.description], ["produce", "Kernel launch"]);
   assert.equal((await session.go("continue")).name, "consume");
   assert.equal(await session.value("out[5]"), "15");
-  await assertPrints(session, "styles.cu", "30\n");
+  assert.equal(await session.outputAtEnd("styles.cu"), "30\n");
 });
 
 test("a device lambda under thrust", async (t) => {
@@ -67,7 +61,7 @@ test("a device lambda under thrust", async (t) => {
   const [top, ...callers] = await session.frames();
   assert.deepEqual([top.line, await session.value("square")], [lineOf("styles.cu", "square"), "25"]);
   assert.ok(callers.some(({ source }) => /\/(thrust|cub)\//.test(source?.path ?? "")));
-  await assertPrints(session, "styles.cu", "25\n");
+  assert.equal(await session.outputAtEnd("styles.cu"), "25\n");
 });
 
 test("dynamic parallelism: a stop in the parent, then in the kernel that it launches", async (t) => {
@@ -81,7 +75,7 @@ test("dynamic parallelism: a stop in the parent, then in the kernel that it laun
   assert.equal((await session.go("continue")).name, "child");
   assertIncludes(await session.focus(), { gridDim: [2, 1, 1], block: [1, 0, 0], thread: [5, 0, 0] });
   assert.equal(await session.value("first"), "100");
-  await assertPrints(session, "nested.cu", "137\n");
+  assert.equal(await session.outputAtEnd("nested.cu"), "137\n");
 });
 
 for (const loading of ["LAZY", "EAGER"]) {

@@ -23,12 +23,6 @@ async function assertStoppedAt(session, path, tag) {
   assert.deepEqual([source.path, line], [path, pythonLine(tag, path)]);
 }
 
-async function assertPrints(session, path, pattern) {
-  await session.setBreakpoints(path, []);
-  assert.equal(await session.finish(), 0);
-  assert.match(session.output(), pattern);
-}
-
 test("the PyTorch example stops in its binding and in its kernel", async (t) => {
   const [script, binding, kernel] = ["main.py", "binding.cpp", "scale.cu"].map((name) =>
     example(`torch_extension/${name}`),
@@ -46,7 +40,7 @@ test("the PyTorch example stops in its binding and in its kernel", async (t) => 
   await session.go("continue");
   await assertStoppedAt(session, kernel, "store");
   assert.equal(await session.value("scaled"), "210");
-  await assertPrints(session, kernel, /^210\.0$/m);
+  assert.match(await session.outputAtEnd(kernel), /^210\.0$/m);
 });
 
 test("the CuPy example stops on a line of its .py file, with variables", async (t) => {
@@ -56,7 +50,7 @@ test("the CuPy example stops on a line of its .py file, with variables", async (
   const session = await launch(t, { args: [script], env }, { [script]: [breakpoint] });
   await assertStoppedAt(session, script, "store");
   assert.equal(await session.value("square"), "4900");
-  await assertPrints(session, script, /^4900\.0$/m);
+  assert.match(await session.outputAtEnd(script), /^4900\.0$/m);
 });
 
 test("a CuPy kernel's deleted source is shown from the cache", async (t) => {
@@ -82,6 +76,6 @@ test("the Triton example stops in its kernel, and not for an ordinary line", asy
   const session = await launch(t, { args: [script], env }, { [script]: breakpoints });
   await assertStoppedAt(session, script, "store");
   assert.deepEqual((await session.focus()).gridDim, [4, 1, 1]);
-  await assertPrints(session, script, /^140\.0$/m);
+  assert.match(await session.outputAtEnd(script), /^140\.0$/m);
   assert.doesNotMatch(session.output("console"), /not hit/);
 });

@@ -39,6 +39,11 @@ export class DebugSession extends DapClient {
     return session;
   }
 
+  /** The message of a launch that must fail. */
+  static async refusedLaunch(t, config, options = {}) {
+    return (await DebugSession.open(t, options)).refusal("launch", config);
+  }
+
   static async attach(t, config, breakpoints = {}) {
     return DebugSession.launch(t, config, breakpoints, { request: "attach" });
   }
@@ -87,6 +92,13 @@ export class DebugSession extends DapClient {
     assert.equal(event, "exited", `Stopped instead: ${JSON.stringify(body)}`);
     await this.event("terminated");
     return body.exitCode;
+  }
+
+  /** Runs past the source's breakpoints to a clean exit, and returns all that the program printed. */
+  async outputAtEnd(source) {
+    await this.setBreakpoints(source, []);
+    assert.equal(await this.finish(), 0);
+    return this.output();
   }
 
   async threads() {

@@ -4,6 +4,7 @@
  */
 import { quote } from "shlex";
 import { remoteErrors } from "../../errors/remote";
+import { removeDebuggerFiles } from "../debuggerFiles";
 import type { EnvironmentChanges } from "../envFile";
 
 /** Starts a line that the shell runs itself instead of passing it to the debugger. No MI command starts so. */
@@ -66,6 +67,7 @@ export const serveTool = (command: string, passInput: string): string => `
   code=$?
   : >"$folder/ended"
   [ ! -s "$folder/program" ] || kill -s KILL -- "-$(cat "$folder/program")"
+  ${removeDebuggerFiles('"${TMPDIR:-/tmp}"', '$(cat "$folder/tool")')}
   ${tell(`"ended $code $(tail -c 2000 "$folder/said" | tr '\\n' '\\t')"`)}
 } 2>/dev/null
 exit`;

@@ -80,7 +80,7 @@ export class Execution {
     try {
       await this.proceed(planning, motion, await motion.first(planning));
     } catch (error) {
-      if (PROCESS_GONE.test(messageOf(error))) return this.onExit({ reason: "exited-signalled", signal: KILLED });
+      if (PROCESS_GONE.test(messageOf(error))) return this.onKilled();
       this.recover();
       throw error;
     }
@@ -147,6 +147,11 @@ export class Execution {
     this.visible?.stop.end();
     this.visible = this.motion = undefined;
     void this.runWaitingJobs();
+  }
+
+  /** For a program whose end the debugger will never report. */
+  onKilled(): void {
+    if (!this.ended) this.onExit({ reason: "exited-signalled", signal: KILLED });
   }
 
   private leaveStop(motion: Motion, clientKnows: boolean): void {

@@ -1,10 +1,10 @@
-import { constants } from "node:os";
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
 import { messageOf } from "../../errors/userError";
 import { beginAttach, detach, interrupt, resume } from "../../gdb/control";
 import { listHostThreads } from "../../gdb/frames";
 import type { Gdb } from "../../gdb/gdb";
+import { hasPendingSignal, statusOf } from "../../host/processStatus";
 import type { Site } from "../../host/site";
 
 /** Waits for the halt that `cause` leads to; it returns false when none is to come. */
@@ -30,17 +30,6 @@ async function isRunning(gdb: Gdb): Promise<boolean> {
   return listing.threads.some(({ running }) => running);
 }
 
-/** A line of the process's status file; nothing when there is no such process. */
-async function statusOf(site: Site, pid: number, field: string): Promise<string | undefined> {
-  const status = await site.read(`/proc/${pid}/status`).catch(() => "");
-  return new RegExp(`^${field}:\\s*(.*)$`, "m").exec(status.toString())?.[1];
-}
-
-async function hasPendingInterrupt(site: Site, pid: number): Promise<boolean> {
-  const pending = BigInt(`0x${(await statusOf(site, pid, "ShdPnd")) ?? 0}`);
-  return ((pending >> BigInt(constants.signals.SIGINT - 1)) & 1n) === 1n;
-}
-
 /** It is tried first and diagnosed afterwards, since no setting tells for sure whether it will be allowed. */
 export async function attachTo(gdb: Gdb, site: Site, pid: number): Promise<void> {
   const tracer = Number(await statusOf(site, pid, "TracerPid"));
@@ -60,6 +49,6 @@ export function haltIfRunning(gdb: Gdb): Promise<void> {
 export async function detachFrom(gdb: Gdb, site: Site, pid: number): Promise<void> {
   await haltIfRunning(gdb);
   // A pause that lost its race against a breakpoint is still on its way, and would end the process.
-  while (await hasPendingInterrupt(site, pid)) await untilHalted(gdb, () => resume(gdb, "continue"));
+  while (await hasPendingSignal(site, pid, "SIGINT")) await untilHalted(gdb, () => resume(gdb, "continue"));
   await detach(gdb);
 }

@@ -1,9 +1,9 @@
-import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { debuggingErrors } from "../../errors/debugging";
 import { remoteErrors } from "../../errors/remote";
 import type { UserError } from "../../errors/userError";
 import { Janitor } from "../../host/janitor";
+import { hasPendingSignal } from "../../host/processStatus";
 import { Link, type Pipe } from "../../host/remote/link";
 import { Scratch } from "../../host/scratch";
 import type { SessionClient } from "../client";
@@ -30,7 +30,6 @@ export class Resources {
   private link: Link | undefined;
   /** The program, while it lives. */
   private pid: number | undefined;
-  private debuggerFolder: string | undefined;
   private lettingGo: Promise<unknown> | undefined;
   private readonly aborter = new AbortController();
 
@@ -46,11 +45,10 @@ export class Resources {
     return link;
   }
 
-  /** For a debugger on this machine, as soon as it is spawned. `folder` is one that it leaves behind when killed. */
-  watchDebugger(pid: number, folder: string): void {
-    this.debuggerFolder = folder;
+  /** For a debugger on this machine, as soon as it is spawned. */
+  watchDebugger(pid: number, debuggerTemp: string): void {
     const graceMs = this.ownership === "launched" ? EXIT_GRACE_MS : LET_GO_LIMIT_MS;
-    this.janitor.note({ debugger: pid, debuggerFolder: folder, graceMs });
+    this.janitor.note({ debugger: pid, debuggerTemp, graceMs });
   }
 
   /** Once the debugger ends, its commands fail with the reason. */
@@ -93,6 +91,12 @@ export class Resources {
     if (process) this.debugger?.site.signal(process, "SIGINT");
   }
 
+  /** Whether SIGKILL has reached the program. It stays pending until the debugger has collected the process. */
+  async programWasKilled(): Promise<boolean> {
+    const [{ pid }, site] = [this, this.debugger?.site];
+    return !!pid && !!site && this.ownership !== "served" && hasPendingSignal(site, pid, "SIGKILL");
+  }
+
   /** May be called again, for what a launch acquired while it was being given up. */
   async release(): Promise<void> {
     this.aborter.abort();
@@ -113,8 +117,7 @@ export class Resources {
     this.pid = this.debugger = this.link = undefined;
     this.terminal?.close();
     this.scratch.remove();
-    if (this.debuggerFolder) await rm(this.debuggerFolder, { recursive: true, force: true }).catch(() => undefined);
-    this.janitor.dismiss();
+    await this.janitor.finish();
   }
 
   private async letGo({ gdb, site }: StartedDebugger): Promise<void> {

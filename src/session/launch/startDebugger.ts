@@ -50,8 +50,7 @@ export async function startDebugger(
   const env: Environment = { ...plan.debuggerEnv, SHELL: debuggerShell(plan) };
   const tryStart = async (path: string): Promise<StartedDebugger | string> => {
     const process = new DebuggerProcess(...commandOf(path, plan), folder, env);
-    if (process.pid)
-      resources.watchDebugger(process.pid, resolve(folder, env.TMPDIR || "/tmp", `cuda-dbg/${process.pid}`));
+    if (process.pid) resources.watchDebugger(process.pid, resolve(folder, env.TMPDIR || "/tmp"));
     const gdb = await greet(process, LOCAL_PATHS, client, signal);
     return typeof gdb === "string" ? gdb : { gdb, process, site: localSite(scratch, process) };
   };

@@ -8,9 +8,6 @@ import type { Stop } from "../stop";
 import { isDeviceAddress, narrowGeneric } from "../values/deviceMemory";
 import type { MemoryPlace } from "../values/value";
 
-/** A step waits for the part that is being read. Behind a link, round trips cost more than that wait. */
-const LOCAL_PART_BYTES = MAX_VALUE_BYTES / 4;
-
 /** Memory, and a thread to reach it through when the place names none. */
 export interface MemoryAccess extends MemoryPlace {
   stop: Stop;
@@ -38,7 +35,7 @@ export async function readMemory(access: MemoryAccess, count: number): Promise<{
   let done = 0;
   let refusal: string | undefined;
   // A read fails as a whole, so the end of readable memory is found by halving.
-  for (let size = site.isLocal ? LOCAL_PART_BYTES : MAX_VALUE_BYTES; done < count && size > 0;) {
+  for (let size = MAX_VALUE_BYTES; done < count && size > 0;) {
     const length = Math.min(size, count - done);
     const address = access.address + BigInt(done);
     const part = await withSpace(access, (gdb, space) => readBytes(gdb, space, address, length, site)).catch(
