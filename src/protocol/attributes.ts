@@ -1,6 +1,9 @@
 /** The kinds of attribute that the launch schemas are made of. */
 import * as z from "zod";
 
+// Compiling a schema's parser takes longer than the few small messages that it will see.
+z.config({ jitless: true });
+
 export const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
 
 export const flag = (description: string): z.ZodDefault<z.ZodBoolean> =>
