@@ -31,9 +31,6 @@ import { isGpu, sameOwner, type Owner } from "./scheduler";
 import { readIn, type Context, type Stop, type Target } from "./stop";
 import { HostThreads } from "./threads";
 
-/** All that cuda-gdb says on resuming a program that was killed at a GPU stop. It then waits for ever. */
-const THREAD_LOST = /^Cannot find user-level thread for LWP/;
-
 /** Where the user wants to stop. It outlives a session, to serve the one after a restart. */
 export interface Wishes {
   breakpoints: BreakpointList;
@@ -82,6 +79,7 @@ export class Session {
         this.breakpoints.onResumed();
         client.resumed(clientKnows);
       },
+      wasKilled: () => resources.programWasKilled(),
       exited: (code) => void this.onExited(code),
       note: (text) => client.print("console", `${text}\n`),
     });
@@ -204,7 +202,6 @@ export class Session {
     const { gdb } = target;
     gdb.on("libraryLoaded", (path) => (target.usesCuda ||= /\/libcuda\.so/.test(path)));
     gdb.on("message", (line) => {
-      if (THREAD_LOST.test(line)) void resources.programWasKilled().then((was) => was && this.execution.onKilled());
       if (!this.explainer.hides(line) && !this.judge.apiMessages.folds(line)) client.print("console", line);
     });
     resources.terminal?.onOutput((text) => this.explainer.onProgramOutput(text));

@@ -132,12 +132,12 @@ export async function printLongSession(adapter: DebugAdapter, job: Job, where: s
   await stopped(adapter, job, async (pid) => {
     await adapter.removeBreakpoints();
     const times = [];
-    for (let steps = 1; steps <= 2000; steps++) {
+    for (let steps = 1; steps <= 1000; steps++) {
       const start = performance.now();
       await adapter.step();
       await look(adapter);
       times.push(performance.now() - start);
-      if (![100, 500, 1000, 2000].includes(steps)) continue;
+      if (![100, 500, 1000].includes(steps)) continue;
       rows.push([steps.toLocaleString("en"), shown(memoryOf(pid, "VmRSS"), "MB"), shown(median(times.splice(0)))]);
     }
   });

@@ -49,7 +49,7 @@ export async function requireTool(link: Link, usual: string, attribute: string, 
 /** The toolkit's cuda-gdb picks a build by the Python that it finds; the minimal build beside it needs none. */
 export function minimalInPlaceOf(link: Link, path: string): Promise<string | undefined> {
   return link.find(`path=${quote(path)}; minimal=$(dirname "$(readlink -f "$path")")/cuda-gdb-minimal
-[ -x "$minimal" ] && ! "$path" --version >/dev/null 2>&1 && echo "$minimal"`);
+[ -x "$minimal" ] && ! TMPDIR=$folder "$path" --version >/dev/null 2>&1 && echo "$minimal"`);
 }
 
 export async function programOfFarProcess(link: Link, pid: number): Promise<string | undefined> {

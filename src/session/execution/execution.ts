@@ -19,6 +19,7 @@ export interface ExecutionListener {
   judgePause(stop: Stop, halt: Halt): Promise<StopReport>;
   stopped(stop: Stop, report: StopReport, halt: Halt): void;
   resumed(clientKnows: boolean): void;
+  wasKilled(): Promise<boolean>;
   exited(code: number): void;
   note(text: string): void;
 }
@@ -27,7 +28,9 @@ const BREAKPOINT_REASON = /^breakpoint-hit$|watchpoint-trigger$/;
 const ATTACHED = "attached";
 /** All that cuda-gdb 12.1 says of a program that ended while it was halted, which only SIGKILL can cause. */
 const PROCESS_GONE = /^Couldn't (get|read) .*: No such process/;
-const KILLED = { name: "SIGKILL", meaning: "Killed" };
+/** All that cuda-gdb may say on resuming a program that was killed at a GPU stop. It then waits for ever. */
+const THREAD_LOST = /^Cannot find user-level thread for LWP/;
+const KILLED: Halt = { reason: "exited-signalled", signal: { name: "SIGKILL", meaning: "Killed" } };
 const CONSOLE_RUN: Motion = new FreeRun({ command: "continue" });
 
 /** Runs and stops the program. It decides which halts the user sees, and carries a motion on through the others. */
@@ -51,6 +54,7 @@ export class Execution {
     target.gdb.on("running", () => this.interruptIfWanted());
     target.gdb.on("halted", (halt) => void this.onHalt(halt));
     target.gdb.on("resumeFailed", (message) => this.recover(message));
+    target.gdb.on("message", (line) => THREAD_LOST.test(line) && void this.endIfKilled());
     // With no debugger to catch it, an interrupt would end an attached process.
     target.gdb.on("closed", () => (this.motion = undefined));
   }
@@ -80,7 +84,7 @@ export class Execution {
     try {
       await this.proceed(planning, motion, await motion.first(planning));
     } catch (error) {
-      if (PROCESS_GONE.test(messageOf(error))) return this.onKilled();
+      if (PROCESS_GONE.test(messageOf(error))) return this.onExit(KILLED);
       this.recover();
       throw error;
     }
@@ -149,11 +153,6 @@ export class Execution {
     void this.runWaitingJobs();
   }
 
-  /** For a program whose end the debugger will never report. */
-  onKilled(): void {
-    if (!this.ended) this.onExit({ reason: "exited-signalled", signal: KILLED });
-  }
-
   private leaveStop(motion: Motion, clientKnows: boolean): void {
     this.visible?.stop.end();
     this.visible = undefined;
@@ -192,6 +191,12 @@ export class Execution {
     if (this.lastReport)
       this.show(new Stop(this.target), { ...this.lastReport, owner: ownerOf(this.lastHalt) }, this.lastHalt);
     else if (message) this.listener.exited(1);
+    void this.endIfKilled();
+  }
+
+  /** The debugger never reports the end of a program that was killed at a GPU stop. */
+  private async endIfKilled(): Promise<void> {
+    if ((await this.listener.wasKilled()) && !this.ended) this.onExit(KILLED);
   }
 
   private async onHalt(halt: Halt): Promise<void> {
