@@ -11,20 +11,25 @@ const TOOLKIT_FOLDERS = [process.env.CUDA_HOME, process.env.CUDA_PATH, "/usr/loc
 
 /** The path of `program` in a conda-forge environment of its own, which is made on first use. */
 export function fromCondaForge(name, packages, program) {
+  const path = join(TOOLS, name, "bin", program);
+  if (!isExecutable(path)) createEnvironment(name, packages);
+  return path;
+}
+
+/** `options` are conda's own. */
+export function createEnvironment(name, packages, options = []) {
   const prefix = join(TOOLS, name);
-  const path = join(prefix, "bin", program);
-  if (isExecutable(path)) return path;
   const [conda] = [...findAll(["micromamba", "mamba", "conda"]), process.env.MAMBA_EXE, process.env.CONDA_EXE].filter(
     Boolean,
   );
   if (!conda) fail(`${name} is needed and was not found. Install micromamba, mamba or conda, which then fetches it.`);
   console.log(`Fetching ${packages.join(", ")} from conda-forge into ${prefix}`);
   rmSync(prefix, { recursive: true, force: true });
-  if (!succeeds(conda, ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages])) {
+  const channel = ["--override-channels", "-c", "conda-forge"];
+  if (!succeeds(conda, ["create", "-qy", "-p", prefix, ...channel, ...options, ...packages])) {
     rmSync(prefix, { recursive: true, force: true });
     fail(`${name} could not be fetched from conda-forge. Check the network and the messages above.`);
   }
-  return path;
 }
 
 /** Older versions cannot read all of the dumps in this repository. */

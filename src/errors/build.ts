@@ -70,11 +70,15 @@ export const buildErrors = {
       `${wanted || "clangd"} was not found, so CUDA files have no completion or diagnostics. ` +
         'Install clangd 19 or later, or set "lanewise.clangd.path". Debugging does not need it.',
     ),
-  // The language status does not wrap, and more words would push its link out of sight.
-  notAllowedYet: () => new UserError("This folder chooses its own tools."),
   clangdFailed: (reason: string) =>
     new UserError(`clangd did not start: ${reason}. Set "lanewise.clangd.path" to clangd 19 or later.`),
 };
+
+export class NotAllowedYet extends UserError {
+  constructor(readonly programs: string[]) {
+    super("This folder chooses its own tools.");
+  }
+}
 
 /** What to do about the failures that nvcc's own words leave unexplained. */
 export const BUILD_HINTS: [said: RegExp, hint: string][] = [

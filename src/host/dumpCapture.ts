@@ -40,8 +40,7 @@ export async function captureDump(plan: LaunchPlan, controls: RunControls): Prom
   const sparesOldCore = before.includes("core") ? ["ulimit -c 0"] : [];
   controls.cancel.throwIfAborted();
   const run = new ProcessRun(programCommand(plan, controls.terminal, sparesOldCore), cwd, env, controls);
-  for (const signal of [controls.cancel, controls.abandon]) signal?.addEventListener("abort", () => run.kill());
-  const ending = await run.ended;
+  const ending = await run.endedOrKilledBy(controls.cancel, controls.abandon);
   const dumps = readdirSync(cwd).filter((name) => name.startsWith(`${stem}.`) && name.endsWith(".nvcudmp"));
   for (const dump of dumps) keepHostCore(cwd, dump, before, dumps.length === 1);
   return { dumps: dumps.map((name) => join(cwd, name)), ending };

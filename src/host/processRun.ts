@@ -56,6 +56,12 @@ export class ProcessRun {
     });
   }
 
+  /** Waits for the end, which any of the signals brings about at once. */
+  endedOrKilledBy(...signals: (AbortSignal | undefined)[]): Promise<Ending> {
+    for (const signal of signals) signal?.addEventListener("abort", () => this.kill());
+    return this.ended;
+  }
+
   /** Kills the processes, but for those whose name matches `spared`, and counts them. Windows spares none. */
   kill(spared?: RegExp): number {
     if (this.group && process.platform === "win32") {

@@ -19,10 +19,10 @@ export const PATIENCE_MS = Number(process.env.LANEWISE_TEST_PATIENCE_MS ?? 60_00
 export const PROGRAMS = resolve("test/fixtures/programs");
 const BUILT = resolve(".cache/programs");
 
-/** The line that carries `// @tag`. */
+/** The line that carries `// @tag` or `# @tag`. */
 export function lineOf(source, tag) {
   const lines = readFileSync(resolve(PROGRAMS, source), "utf8").split("\n");
-  const index = lines.findIndex((line) => line.trimEnd().endsWith(`// @${tag}`));
+  const index = lines.findIndex((line) => line.trimEnd().endsWith(` @${tag}`));
   if (index < 0) throw new Error(`${source} has no line tagged @${tag}.`);
   return index + 1;
 }

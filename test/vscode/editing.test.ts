@@ -20,6 +20,13 @@ const showsStatus = (ui, pattern) =>
     assert.match((await textsOf(ui.page.locator(".hover-language-status"))).join(), pattern);
   });
 
+async function review(ui) {
+  const link = ui.page.locator(".hover-language-status").getByText("Review", { exact: true });
+  const [box, hover] = [await link.boundingBox(), await ui.page.locator(".workbench-hover").boundingBox()];
+  assert.ok(box.x + box.width <= hover.x + hover.width, "the link is in sight");
+  await link.click();
+}
+
 const FILES = {
   "libraries.cu": `${readFileSync("test/fixtures/editing/libraries.cu", "utf8")}int wrong = undeclared;\n`,
   "sized.cuh": "#pragma once\n__device__ inline int size() { return SIZE + threadIdx.x; }\n",
@@ -58,8 +65,11 @@ inProject("editing", FILES, (projectTest) => {
     writeFiles(ui.folder, { ".vscode/settings.json": { "C_Cpp.intelliSenseEngine": "default" } });
     await hasProblems(ui);
     writeFiles(ui.folder, { ".vscode/settings.json": { "lanewise.clangd.path": "no-such-clangd" } });
-    await showsStatus(ui, /no-such-clangd was not found/);
+    await showsStatus(ui, /clangd could not start/);
     assert.equal(await ui.page.locator(".notification-toast").count(), 0);
+    await review(ui);
+    await shows(ui.page.locator(".notification-toast"), /no-such-clangd was not found.*Install clangd 19/);
+    await ui.command("Notifications: Clear All Notifications");
   });
 
   projectTest("a clangd or toolkit that the folder chooses runs only once the user allows it", async (ui) => {
@@ -73,10 +83,7 @@ inProject("editing", FILES, (projectTest) => {
     const dialog = ui.page.locator(".monaco-dialog-box");
     for (const answer of ["Cancel", "Allow"]) {
       await showsStatus(ui, /chooses its own tools/);
-      const review = ui.page.locator(".hover-language-status").getByText("Review", { exact: true });
-      const [link, hover] = [await review.boundingBox(), await ui.page.locator(".workbench-hover").boundingBox()];
-      assert.ok(link.x + link.width <= hover.x + hover.width, "the link is in sight");
-      await review.click();
+      await review(ui);
       await shows(dialog, /settings choose \S+own\/bin\/clangd and \S+own\/bin\/nvcc/);
       assert.deepEqual([hasRun("clangd"), hasRun("nvcc")], [false, false]);
       await dialog.getByRole("button", { name: answer }).click();

@@ -1,5 +1,6 @@
 /** Decides when clangd runs, and says how it is doing in the language status, which interrupts nobody. */
 import * as vscode from "vscode";
+import { NotAllowedYet } from "../../errors/build";
 import { messageOf } from "../../errors/userError";
 import { BUILD_COMMANDS, BUILD_SETTINGS, CUDA_LANGUAGES } from "../../manifest/buildIds";
 import { withoutLinks } from "../../protocol/plainText";
@@ -12,7 +13,6 @@ import type { ClangdServer } from "./server";
 const SETTLE_MS = 500;
 const SETTINGS = [...Object.values(BUILD_SETTINGS), ...OTHER_SERVERS.map(({ setting }) => setting), "tasks"];
 
-const OPEN_SETTINGS = { title: "Settings", command: "workbench.action.openSettings", arguments: ["lanewise"] };
 const REVIEW = { title: "Review", command: BUILD_COMMANDS.allowEditingPrograms };
 const SELECT_TOOLKIT = { title: "Select Toolkit", command: BUILD_COMMANDS.selectToolkit };
 
@@ -25,6 +25,8 @@ class Editing implements vscode.Disposable {
   private readonly consent: Consent;
   private server?: ClangdServer;
   private status?: vscode.LanguageStatusItem;
+  /** Why clangd is not running, or not running well. */
+  private trouble?: unknown;
   private timer?: NodeJS.Timeout;
   private updating = Promise.resolve();
 
@@ -43,9 +45,14 @@ class Editing implements vscode.Disposable {
     this.updateSoon(0);
   }
 
-  async allow(): Promise<void> {
-    await this.consent.ask();
-    this.updateSoon(0);
+  async review(): Promise<void> {
+    const { trouble } = this;
+    if (trouble instanceof NotAllowedYet) {
+      await this.consent.ask(trouble);
+      this.updateSoon(0);
+    } else if (trouble && (await vscode.window.showWarningMessage(withoutLinks(messageOf(trouble)), "Open Settings"))) {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "lanewise");
+    }
   }
 
   onOpened(document: vscode.TextDocument): void {
@@ -71,18 +78,22 @@ class Editing implements vscode.Disposable {
   private async update(): Promise<void> {
     const file = currentSource() ?? vscode.workspace.textDocuments.find(isCudaSource)?.uri;
     if (!file || !isWanted()) return this.stop();
-    this.consent.wanted = [];
+    this.trouble = undefined;
     try {
       this.server ??= new (await import("./server")).ClangdServer(this.context);
       const { toolkitVersion, problems } = await this.server.serve(file, this.consent);
-      if (problems.length > 0)
-        this.report("clangd", problems.join(" "), OPEN_SETTINGS, vscode.LanguageStatusSeverity.Warning);
+      if (problems.length > 0) this.warn("clangd", "Some build flags are missing.", problems.join(" "));
       else this.report("clangd", `CUDA ${toolkitVersion}`, SELECT_TOOLKIT);
     } catch (error) {
       await this.server?.stop();
-      const remedy = this.consent.wanted.length > 0 ? REVIEW : OPEN_SETTINGS;
-      this.report("No completion", messageOf(error), remedy, vscode.LanguageStatusSeverity.Warning);
+      this.warn("No completion", error instanceof NotAllowedYet ? error.message : "clangd could not start.", error);
     }
+  }
+
+  /** The language status does not wrap, so it has a few words, and its link tells the rest. */
+  private warn(text: string, summary: string, trouble: unknown): void {
+    this.trouble = trouble;
+    this.report(text, summary, REVIEW, vscode.LanguageStatusSeverity.Warning);
   }
 
   private report(
@@ -114,6 +125,6 @@ export function registerClangd(context: vscode.ExtensionContext): vscode.Disposa
       if (SETTINGS.some((setting) => event.affectsConfiguration(setting))) update();
     }),
     registerTrustedCommand(BUILD_COMMANDS.restartClangd, () => editing.restart()),
-    registerTrustedCommand(BUILD_COMMANDS.allowEditingPrograms, () => editing.allow()),
+    registerTrustedCommand(BUILD_COMMANDS.allowEditingPrograms, () => editing.review()),
   ];
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { buildErrors } from "../../errors/build";
+import { NotAllowedYet } from "../../errors/build";
 import { textSetting } from "../build/workspace";
 
 const ALLOWED = "allowedEditingPrograms";
@@ -16,24 +16,18 @@ function isFoldersChoice(setting: string, program: string, file: vscode.Uri): bo
 
 /** Editing starts by merely opening a file, so a program that the folder chooses waits until the user allows it. */
 export class Consent {
-  /** The programs that were last refused. */
-  wanted: string[] = [];
-
   constructor(private readonly state: vscode.Memento) {}
 
   /** `programs` holds the path that each setting has led to. */
   require(programs: Record<string, string>, file: vscode.Uri): void {
     const allowed = this.state.get<string[]>(ALLOWED, []);
-    this.wanted = Object.entries(programs).flatMap(([setting, program]) =>
+    const wanted = Object.entries(programs).flatMap(([setting, program]) =>
       isFoldersChoice(setting, program, file) && !allowed.includes(program) ? [program] : [],
     );
-    if (this.wanted.length > 0) throw buildErrors.notAllowedYet();
+    if (wanted.length > 0) throw new NotAllowedYet(wanted);
   }
 
-  async ask(): Promise<void> {
-    // The settings may change while the question is open.
-    const programs = this.wanted;
-    if (programs.length === 0) return;
+  async ask({ programs }: NotAllowedYet): Promise<void> {
     const question = "Run this folder's tools for completion?";
     const detail = `This folder's settings choose ${programs.join(" and ")}. Allow that only if you know it.`;
     if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Allow"))

@@ -40,8 +40,7 @@ async function runWithoutDebugger(launch: Launch): Promise<void> {
   ]);
   await runInTerminal(launch, `Running ${launch.config.name}`, async (plan, controls) => {
     const run = new ProcessRun(programCommand(plan), plan.cwd, programEnvironment(plan), controls);
-    for (const signal of [controls.cancel, controls.abandon]) signal?.addEventListener("abort", () => run.kill());
-    controls.print(`\nThe program ${describeEnding(await run.ended)}.\n`);
+    controls.print(`\nThe program ${describeEnding(await run.endedOrKilledBy(controls.cancel, controls.abandon))}.\n`);
   });
 }
 
