@@ -1,4 +1,5 @@
 import { parseRecord } from "../mi/records";
+import { DRIVER_LOG_RECORD, driverLogLine } from "./driverLog";
 import type { Gdb } from "./gdb";
 
 /** What cuda-gdb and the driver say in passing about why kernels do not run, or cannot be debugged. */
@@ -54,9 +55,13 @@ class ReportReader {
 export function onDriverReport(gdb: Gdb, listener: (report: DriverReport) => void): void {
   const reader = new ReportReader();
   gdb.on("traffic", (direction, line) => {
-    const record =
-      direction === "received" && /^[~&A-Za-z]/.test(line) && /cuda|cudbg/i.test(line) && parseRecord(line);
-    const report = record && "text" in record && reader.read(record.text.trim());
+    const text = direction === "received" && /cuda|cudbg/i.test(line) ? textIn(line) : undefined;
+    const report = text && reader.read(text.trim());
     if (report) listener(report);
   });
+}
+
+function textIn(line: string): string | undefined {
+  const record = /^[~&A-Za-z]/.test(line) || line.startsWith(`=${DRIVER_LOG_RECORD},`) ? parseRecord(line) : undefined;
+  return record && ("text" in record ? record.text : driverLogLine(record.fields));
 }

@@ -7,6 +7,7 @@ import { numberOf, textOf, tupleOf, type MiTuple } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
 import { parseBreakpoint, type GdbBreakpoint } from "./breakpoints";
 import { isChatter } from "./chatter";
+import { DRIVER_LOG_RECORD, driverLogLine } from "./driverLog";
 import { parseHalt, type Halt } from "./halt";
 import { reword } from "./wording";
 
@@ -129,6 +130,7 @@ export class Gdb extends EventEmitter<GdbEvents> {
     else if (name === "thread-created") this.emit("threadStarted", id);
     else if (name === "thread-exited") this.emit("threadExited", id);
     else if (name === "library-loaded") this.emit("libraryLoaded", textOf(fields.id) ?? "");
+    else if (name === DRIVER_LOG_RECORD) this.emit("message", `${driverLogLine(fields)}\n`);
     else if (name === "breakpoint-modified")
       this.emit("breakpointChanged", parseBreakpoint(tupleOf(fields.bkpt) ?? {}, this.paths));
     else if (name === "breakpoint-deleted") this.emit("breakpointDeleted", id);

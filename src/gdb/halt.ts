@@ -14,6 +14,8 @@ export interface Halt {
   breakpoint?: number;
   signal?: { name: string; meaning: string };
   watched?: { before?: string; after?: string };
+  /** The debugger is about to delete a watchpoint whose frame it cannot find. */
+  endsWatchpoint?: boolean;
   exitCode?: number;
 }
 
@@ -31,6 +33,7 @@ export function parseHalt(fields: MiTuple, paths: PathMap): Halt {
     breakpoint: numberOf(fields.bkptno ?? watchpoint?.number),
     signal: signal ? { name: signal, meaning: textOf(fields["signal-meaning"]) ?? signal } : undefined,
     watched: watched && { before: textOf(watched.old), after: textOf(watched.new ?? watched.value) },
+    endsWatchpoint: fields.wpnum !== undefined,
     exitCode: exitCode ? parseInt(exitCode, 8) : undefined,
   };
 }

@@ -202,7 +202,9 @@ export class Session {
     const { gdb } = target;
     gdb.on("libraryLoaded", (path) => (target.usesCuda ||= /\/libcuda\.so/.test(path)));
     gdb.on("message", (line) => {
-      if (!this.explainer.hides(line) && !this.judge.apiMessages.folds(line)) client.print("console", line);
+      const hidesFailures = this.plan.config.onAPIError === "hide";
+      if (!this.explainer.hides(line) && !this.judge.apiMessages.folds(line, hidesFailures))
+        client.print("console", line);
     });
     resources.terminal?.onOutput((text) => this.explainer.onProgramOutput(text));
     gdb.on("threadStarted", (id) => {

@@ -23,9 +23,10 @@ function copyOfSources(t) {
   return folder;
 }
 
-/** A real cuda-gdb that also says these lines when the program starts. */
+/** A real cuda-gdb that also says these lines, or sends these notifications, when the program ends. */
 function debuggerSaying(t, ...lines) {
-  const inserts = lines.map((line) => `-e '/^=thread-group-exited/i &"${line}\\\\n"'`).join(" ");
+  const records = lines.map((line) => (line.startsWith("=") ? line : `&"${line}\\\\n"`));
+  const inserts = records.map((record) => `-e '/^=thread-group-exited/i ${record}'`).join(" ");
   return writeScript(join(temporaryFolder(t), "gdb"), `cuda-gdb "$@" | sed -u ${inserts}`);
 }
 
@@ -122,4 +123,13 @@ test("a debugger that the driver refuses", async (t) => {
   const watched = await run(t, leaving(sound, { debuggerPath }), { [MAIN]: ["store"] }, standInDriver(t).env);
   watched.assertExplains(/cuda-gdb and the driver do not match/);
   assert.doesNotMatch(watched.console, /never launched/);
+});
+
+test("the driver's log is shown when it comes as notifications, as from cuda-gdb 13.2, unless it is hidden", async (t) => {
+  const log = ["A block is too large", "Returning 1 (CUDA_ERROR_INVALID_VALUE) from cuLaunchKernel"];
+  const debuggerPath = debuggerSaying(t, ...log.map((text) => `=cuda-driver-log,level="error",message="${text}"`));
+  const consoleWith = async (onAPIError) =>
+    (await run(t, leaving(sound, { debuggerPath, onAPIError }), {}, standInDriver(t).env)).console;
+  assert.match(await consoleWith("ignore"), /too large\n.*cuLaunchKernel returned CUDA_ERROR_INVALID_VALUE\n/);
+  assert.doesNotMatch(await consoleWith("hide"), /too large|cuLaunchKernel|folded/);
 });

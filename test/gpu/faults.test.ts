@@ -46,7 +46,13 @@ test("onAPIError stops until its filter is switched off", async (t) => {
   await setFilters(session, "apiErrors");
   await setFilters(session);
   await session.finish();
-  assert.equal(session.output("console").match(/cudaLaunchKernel returned/g).length, 1);
+  assert.equal(session.output("console").match(/cu(da)?LaunchKernel returned/g).length, 1);
+});
+
+test("onAPIError can hide every word of a failure", async (t) => {
+  const session = await DebugSession.launch(t, faults("launch", { onAPIError: "hide" }));
+  await session.finish(false);
+  assert.match(session.output("console"), /^The program exited with code \d+\.\n$/);
 });
 
 test("the kernel launch filter can be switched on and off mid-run", async (t) => {

@@ -88,7 +88,7 @@ test("members, references and generic pointers, on the device and from the host"
   await t.test("a generic pointer into shared memory can be read as memory, but not past its end", async () => {
     assert.match(
       await session.refusal("evaluate", { expression: "generic[5000]", frameId: kernel.id }),
-      /cannot be read|Cannot access/,
+      /cannot be read|Cannot access|not located in memory/,
     );
     assert.equal((await session.bytes((await session.locals(kernel)).generic.memoryReference, 4)).readInt32LE(), 21);
   });

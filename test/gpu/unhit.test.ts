@@ -139,7 +139,7 @@ describe("unhit kernel breakpoints", { concurrency: 4 }, () => {
 
   test("a failed launch, with the driver's reason", async (t) => {
     const watched = await run(t, { program: sound, args: ["oversized"] }, { [MAIN]: ["store"] });
-    watched.assertExplains(/launch failed.*cudaLaunchKernel returned cudaErrorInvalid/);
+    watched.assertExplains(/launch failed.*cu(da)?LaunchKernel returned (cudaErrorInvalid|CUDA_ERROR_INVALID)/);
   });
 
   test("a library that never loads, and one without -G", async (t) => {

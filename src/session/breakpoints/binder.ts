@@ -26,6 +26,10 @@ export class Binder {
   ) {
     target.gdb.on("breakpointChanged", (reported) => this.onChanged(reported));
     target.gdb.on("breakpointDeleted", (number) => this.onDeleted(number));
+    // A watchpoint that fires just as a kernel stops is looked at from the GPU thread, and is taken to be out of scope.
+    target.gdb.on("halted", ({ focus, endsWatchpoint }) => {
+      if (focus && endsWatchpoint) this.suspendTied().catch(ignoreUserError);
+    });
   }
 
   get bindings(): Binding[] {
@@ -68,10 +72,9 @@ export class Binder {
 
   /** A step on the GPU cannot see the host frame that a watchpoint is tied to, and would delete it for that. */
   async suspendTied(): Promise<void> {
-    for (const binding of this.bindings.filter(({ breakpoint }) => isTied(breakpoint))) {
-      this.suspended.push(binding);
-      await this.unbind(binding);
-    }
+    const tied = this.bindings.filter(({ breakpoint }) => isTied(breakpoint));
+    this.suspended.push(...tied);
+    await Promise.all(tied.map((binding) => this.unbind(binding)));
   }
 
   async restoreTied(): Promise<void> {

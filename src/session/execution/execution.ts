@@ -234,7 +234,8 @@ export class Execution {
     await this.runWaitingJobs();
     if (report) return report;
     const watchEnded = halt.reason === "watchpoint-scope";
-    if (watchEnded) this.listener.note("A watchpoint was removed, because the frame that it was tied to has gone.");
+    if (watchEnded && !halt.focus)
+      this.listener.note("A watchpoint was removed, because the frame that it was tied to has gone.");
     const cutShort = atBreakpoint || halt.reason === ATTACHED || watchEnded || halt.signal !== undefined;
     if (this.pauseWanted && cutShort) return this.listener.judgePause(stop, halt);
     const move = await motion.next(stop, halt, cutShort);

@@ -2,7 +2,7 @@ import { ignoreUserError } from "../../errors/userError";
 import { setBreakOnLaunch, type ResumeCommand } from "../../gdb/control";
 import { selectedFrame, stackDepth, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
-import { isGpu, type Owner } from "../scheduler";
+import { isGpu, sameOwner, type Owner } from "../scheduler";
 import { hasSource, isUserCode, userFrameLevel } from "../stack";
 import { readIn, type Stop } from "../stop";
 
@@ -94,7 +94,8 @@ export class Step implements Motion {
     if (this.kind === "in" && !this.byInstruction && frame?.function === "dim3::dim3")
       return this.resume(stop, this.goal, halt);
     const leftKernel = isGpu(this.goal.owner) && !isGpu(owner);
-    this.goal = { ...this.goal, owner };
+    const keepsThread = isGpu(owner) && (await isAlsoAt(stop, this.goal.owner, halt));
+    if (!keepsThread) this.goal = { ...this.goal, owner };
     if (isGpu(owner) || !frame) return undefined;
     if (leftKernel || !(this.byInstruction || hasSource(frame))) return this.returnToUserCode(stop, owner);
     // The host stub looks like the kernel, but the user means the kernel itself.
@@ -147,6 +148,13 @@ export class Step implements Motion {
     this.entersKernel = /\.cuh?$/.test(path) && MAY_LAUNCH.test(stop.target.sources.of(path).codeUpTo(line, 1));
     if (this.entersKernel) await stop.read((gdb) => setBreakOnLaunch(gdb, true));
   }
+}
+
+/** Some steps run every warp, and cuda-gdb then names whichever arrived first, though the stepping thread has too. */
+async function isAlsoAt(stop: Stop, thread: Owner, { focus, frame }: Halt): Promise<boolean> {
+  if (!isGpu(thread) || sameOwner(thread, focus)) return false;
+  const own = await position(stop, thread).catch(ignoreUserError);
+  return own !== undefined && own.frame.address === frame?.address;
 }
 
 function position(stop: Stop, owner: Owner): Promise<{ frame: Frame; depth: number }> {

@@ -18,14 +18,18 @@ export class ApiMessages {
   private folded = 0;
   private cause: { text: string; at: number } | undefined;
 
-  /** Takes note of a debugger message, and says whether to leave it out: it is harmless, or was shown before. */
-  folds(line: string): boolean {
+  /**
+   * Takes note of a debugger message, and says whether to leave it out: it is harmless, or was shown before.
+   * `hidesAll`: the user wants none, and cuda-gdb's own setting does not cover the driver's log.
+   */
+  folds(line: string, hidesAll: boolean): boolean {
     const fromDriver = DRIVER_LINE.exec(line)?.[1];
     const message = fromDriver ?? API_LINE.exec(line)?.[1];
     if (message === undefined) return false;
     const harmless = isHarmless(message);
     if (fromDriver && !harmless && !RETURNING.test(message))
       this.cause = { text: message.trim(), at: performance.now() };
+    if (hidesAll) return true;
     if (!harmless && !this.shown.has(message)) {
       this.shown.add(message);
       return false;
