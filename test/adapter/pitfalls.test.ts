@@ -154,3 +154,12 @@ test("100 MB of output neither stalls a pause nor piles up in the adapter, even 
   assert.equal(received, 100e6 + "lingering\n".length);
   assert.ok(parseInt(statusOf(session.process.pid, "VmHWM")) < 150_000);
 });
+
+test("a halt inside the driver that has no reason is no stop", async (t) => {
+  const stray = '*stopped,frame={addr="0x10",func="cuLaunchKernel",from="/usr/lib/libcuda.so.1"},thread-id="1"';
+  const script = `cuda-gdb "$@" | sed -u 's|^\\*stopped,reason="breakpoint-hit".*func="main".*|${stray}|'`;
+  const debuggerPath = wrapper(t, script);
+  const session = await DebugSession.launch(t, { ...atEntry, debuggerPath });
+  await session.finish(false);
+  assert.deepEqual(session.events("stopped"), []);
+});

@@ -33,6 +33,11 @@ const THREAD_LOST = /^Cannot find user-level thread for LWP/;
 const KILLED: Halt = { reason: "exited-signalled", signal: { name: "SIGKILL", meaning: "Killed" } };
 const CONSOLE_RUN: Motion = new FreeRun({ command: "continue" });
 
+/** Now and then cuda-gdb 13.2 halts inside a launch, and gives no reason. */
+function isUnexplained({ reason, frame }: Halt): boolean {
+  return reason === "" && /\/libcuda\.so/.test(frame?.library ?? "");
+}
+
 /** Runs and stops the program. It decides which halts the user sees, and carries a motion on through the others. */
 export class Execution {
   readonly interrupter: Interrupter;
@@ -236,7 +241,8 @@ export class Execution {
     const watchEnded = halt.reason === "watchpoint-scope";
     if (watchEnded && !halt.focus)
       this.listener.note("A watchpoint was removed, because the frame that it was tied to has gone.");
-    const cutShort = atBreakpoint || halt.reason === ATTACHED || watchEnded || halt.signal !== undefined;
+    const isStray = !stepping && motion !== CONSOLE_RUN && isUnexplained(halt);
+    const cutShort = atBreakpoint || halt.reason === ATTACHED || watchEnded || isStray || halt.signal !== undefined;
     if (this.pauseWanted && cutShort) return this.listener.judgePause(stop, halt);
     const move = await motion.next(stop, halt, cutShort);
     if (move) return move;
