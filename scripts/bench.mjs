@@ -35,7 +35,7 @@ async function bench(options) {
     await bundleEach(["test/bench/bench.ts", "test/bench/activation.ts"]);
   }
   if (options["bundle-only"]) return;
-  if (parts.includes("gpu") || (gpu && parts.includes("steps"))) {
+  if (parts.includes("gpu")) {
     if (!gpu) fail('The part "gpu" needs an NVIDIA GPU, and "nvidia-smi -L" lists none.');
     putOnPath(dirname(findNvcc() ?? fail("The benchmark needs nvcc. Install the CUDA toolkit.")));
   }

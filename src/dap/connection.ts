@@ -4,6 +4,7 @@ import { ProtocolServer } from "@vscode/debugadapter/lib/protocol";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { messageOf, UserError } from "../errors/userError";
 import { withoutLinks } from "../protocol/plainText";
+import { BulkOutput } from "./bulkOutput";
 
 export interface Reply {
   run(): Promise<object | void>;
@@ -33,6 +34,8 @@ const POPS_UP = new Set([
   "restart",
   "configurationDone",
 ]);
+/** Responses with a `data` of base64, beside numbers and words of our own. */
+const CARRIES_BASE64 = new Set(["readMemory", "cuda/array"]);
 const REVERSE_REQUEST_LIMIT_MS = 60_000;
 
 /** DAP framing, with exactly one response for every request, and events in an order that clients can follow. */
@@ -43,13 +46,15 @@ export class Connection extends ProtocolServer {
   });
   onTraffic: ((direction: "sent" | "received", message: DebugProtocol.ProtocolMessage) => void) | undefined;
   private output: Writable | undefined;
+  private bulkOutput: BulkOutput | undefined;
   private draining: Promise<void> | undefined;
   private readonly unanswered = new Set<Promise<void>>();
   private holds = 0;
   private readonly heldEvents: DebugProtocol.Event[] = [];
 
   override start(input: Readable, output: Writable): void {
-    super.start(input, (this.output = output));
+    this.output = output;
+    super.start(input, (this.bulkOutput = new BulkOutput(output)));
   }
 
   /** Given while the client is behind with reading, and settles when it has caught up. */
@@ -97,10 +102,19 @@ export class Connection extends ProtocolServer {
     } catch (error) {
       response = failure(request, error);
     }
-    this.sendResponse(response);
-    this.onTraffic?.("sent", response);
+    this.respond(response);
     if (precedesEvents && --this.holds === 0) for (const event of this.heldEvents.splice(0)) this.deliver(event);
     this.emit("answered", request.command);
+  }
+
+  private respond(response: DebugProtocol.Response): void {
+    const body = response.body as { data?: string } | undefined;
+    if (this.bulkOutput && body?.data && CARRIES_BASE64.has(response.command)) {
+      this.bulkOutput.carry(body.data, (data) =>
+        this.sendResponse(Object.assign(response, { body: { ...body, data } })),
+      );
+    } else this.sendResponse(response);
+    this.onTraffic?.("sent", response);
   }
 
   private deliver(event: DebugProtocol.Event): void {

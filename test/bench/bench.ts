@@ -94,10 +94,7 @@ const PARTS = {
     );
   },
   search: searchEverything,
-  steps: () =>
-    options.gpu
-      ? printLongSession(openAdapter(), live("mixed.cu", "turn", ["spin"]), "in a kernel")
-      : printLongSession(openAdapter(), live("workers.cpp", "first"), "on the host"),
+  steps: () => printLongSession(openAdapter(), live("workers.cpp", "first")),
   scaling: () => printScaling(openAdapter, scratch.path("."), options.rounds, options.factor),
 };
 

@@ -127,7 +127,7 @@ export async function printScaling(open: () => DebugAdapter, scratch: string, ro
   printTable(`At ${factor} times the usual size, on the host`, heading, rows);
 }
 
-export async function printLongSession(adapter: DebugAdapter, job: Job, where: string) {
+export async function printLongSession(adapter: DebugAdapter, job: Job) {
   const rows = [];
   await stopped(adapter, job, async (pid) => {
     await adapter.removeBreakpoints();
@@ -141,5 +141,5 @@ export async function printLongSession(adapter: DebugAdapter, job: Job, where: s
       rows.push([steps.toLocaleString("en"), shown(memoryOf(pid, "VmRSS"), "MB"), shown(median(times.splice(0)))]);
     }
   });
-  printTable(`A long session, ${where}`, ["Steps", "Adapter's memory", "A step, threads, stack and locals"], rows);
+  printTable("A long session, on the host", ["Steps", "Adapter's memory", "A step, threads, stack and locals"], rows);
 }
