@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sanitizerErrors } from "../errors/sanitizer";
-import { processesUnder, signalProcess } from "./processTree";
+import { isRunning, processesUnder, signalProcess } from "./processTree";
 import type { Environment } from "./toolkit";
 import { endWindowsProcessTree } from "./windows/system";
 
@@ -26,6 +26,8 @@ export class ProcessRun {
   /** Settles when none of the processes is left. */
   readonly ended: Promise<Ending>;
   private group: number | undefined;
+  /** One that left the group cannot be found again once its parent has died, and may take longer to die. */
+  private readonly killed = new Set<number>();
 
   constructor(
     [file = "", ...args]: string[],
@@ -48,7 +50,7 @@ export class ProcessRun {
       // Windows may give the id to another process at once.
       if (process.platform === "win32") this.group = undefined;
       const deadline = Date.now() + DEATH_LIMIT_MS;
-      while (this.kill() > 0 && Date.now() < deadline) await sleep(POLL_MS);
+      while ((this.kill() > 0 || [...this.killed].some(isRunning)) && Date.now() < deadline) await sleep(POLL_MS);
       this.group = undefined;
       await Promise.race([closed, sleep(LAST_OUTPUT_MS)]);
       for (const stream of [child.stdout, child.stderr]) stream.destroy();
@@ -69,7 +71,10 @@ export class ProcessRun {
       return 1;
     }
     const doomed = this.group ? processesUnder(this.group).filter(({ name }) => !spared?.test(name)) : [];
-    for (const { pid } of doomed) signalProcess(pid, "SIGKILL");
+    for (const { pid } of doomed) {
+      signalProcess(pid, "SIGKILL");
+      this.killed.add(pid);
+    }
     return doomed.length;
   }
 }

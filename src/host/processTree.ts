@@ -19,6 +19,10 @@ function readProcess(pid: string): RunningProcess[] {
   }
 }
 
+export function isRunning(pid: number): boolean {
+  return readProcess(String(pid)).length > 0;
+}
+
 /** A group's processes and all their descendants, some of which may have left the group. */
 export function processesUnder(group: number): RunningProcess[] {
   const all = readdirSync("/proc").flatMap((entry) => (/^\d+$/.test(entry) ? readProcess(entry) : []));

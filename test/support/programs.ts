@@ -65,7 +65,7 @@ export function writeScript(path, body) {
 /** A zombie has ended, whether or not anything in this container collects it. */
 export function isAlive(pid) {
   try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
     return false;
   }

@@ -89,6 +89,17 @@ test("captures never replace a dump or a host core", async (t) => {
   );
 });
 
+test("a cancelled capture waits for a child that left the group and is slow to die", async (t) => {
+  // Freeing this much takes longer than its parent needs to die.
+  const child = "import os, time; held = b'x' * (1 << 30); print('pid', os.getpid(), flush=True); time.sleep(60)";
+  const run = plainRun(t, script(`setsid python3 -c "${child}" 2>/dev/null & sleep 60`));
+  const finished = captureDump(run.plan(), run.controls);
+  const [, pid] = await run.says(/pid (\d+)\s/);
+  run.cancel.abort();
+  await finished;
+  assert.equal(isAlive(pid), false);
+});
+
 test("a cancelled capture ends the program's children too", async (t) => {
   const run = plainRun(t, LINGERS);
   const finished = captureDump(run.plan(), run.controls);
