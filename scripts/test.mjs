@@ -34,7 +34,7 @@ function select(files) {
 
 function runTests(files, concurrency) {
   const options = ["--enable-source-maps", "--test", "--test-reporter=spec", `--test-concurrency=${concurrency}`];
-  if (files.length > 0 && !succeeds(process.execPath, [...options, ...nodeOptions, ...files])) process.exitCode = 1;
+  if (!succeeds(process.execPath, [...options, ...nodeOptions, ...files])) process.exitCode = 1;
 }
 
 async function testOnGpu() {
@@ -96,8 +96,9 @@ async function testByDefault() {
   // After the others, whose folders may hold an older cuda-gdb.
   provideCudaGdb();
   provideBinaryReaders();
-  runTests(await bundleEach(others), 2);
-  if (inEditor.length > 0) runTests([await bundleTogether(inEditor, "vscode.test")], 1);
+  // Node starts files in the order of their names, and the editor's takes as long as all the others.
+  const editorBundles = inEditor.length > 0 ? [await bundleTogether(inEditor, "_vscode.test")] : [];
+  runTests([...editorBundles, ...(await bundleEach(others))], 2);
 }
 
 await (suite === "gpu" ? testOnGpu() : suite ? testOptInSuite() : testByDefault());

@@ -106,7 +106,9 @@ export function codeServerCommand() {
 }
 
 async function chromium() {
-  const [installed] = findAll(["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]);
+  // The shell needs a sixth less processor time than the whole browser.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+  const [installed] = findAll(names);
   if (installed) return installed;
   process.env.PLAYWRIGHT_BROWSERS_PATH = join(TOOLS, "playwright");
   const path = (await import("playwright-core")).chromium.executablePath();
