@@ -146,10 +146,15 @@ const wineEnv = {
 };
 let linux;
 
+function startWine(command, env) {
+  const [program, ...args] = [...TOOLS.launch, ...command];
+  return spawn(program, args, { env, stdio: "ignore" });
+}
+
 before(async () => {
   for (const folder of [PREFIX, LINUX_HOME, onLinux(PROJECT)]) mkdirSync(folder, { recursive: true });
   symlinkSync(join(DRIVES, "c"), join(PREFIX, "drive_c"));
-  const created = once(spawn(TOOLS.wine, ["winecfg", "-v", "win10"], { env: wineEnv, stdio: "ignore" }), "exit");
+  const created = once(startWine(["winecfg", "-v", "win10"], wineEnv), "exit");
   await Promise.all([created, run(TOOLS.compiler, ["-O1", "-s", join(FIXTURES, "launcher.c"), "-o", LAUNCHER])]);
   for (const server of ["wsl$", "wsl.localhost"]) {
     mkdirSync(join(PREFIX, "dosdevices/unc", server), { recursive: true });
@@ -159,7 +164,7 @@ before(async () => {
   linux = await startLinux();
   process.env.RELAY_TOKEN = TOKEN;
   const env = { ...wineEnv, RELAY_TOKEN: TOKEN, LINUX_PORT: linux.address().port, STAND_IN_NODE: inWine(TOOLS.node) };
-  const host = spawn(TOOLS.wine, windowsNode(join(FIXTURES, "host.mjs"), "C:\\port"), { env, stdio: "ignore" });
+  const host = startWine(windowsNode(join(FIXTURES, "host.mjs"), "C:\\port"), env);
   while (!existsSync(onLinux("C:\\port")) && host.exitCode === null) await sleep(50);
   port = readFileSync(onLinux("C:\\port"), "utf8");
   await setMachine();
