@@ -1,4 +1,4 @@
-// Usage: test.mjs [gpu [--bundle-only] | SUITE] [PART_OF_A_PATH...] [--option-of-node-test=VALUE...]
+// Usage: test.mjs [gpu [--bundle-only] | SUITE | --with-platforms] [PART_OF_A_PATH...] [--option-of-node-test=VALUE...]
 import { existsSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -20,11 +20,12 @@ import {
 
 /** Folders of test/ that run only when named, since they need what conda-forge lacks or take minutes to set up. */
 const OPT_IN_SUITES = ["gpu", "platforms", "sycl", "install"];
+const OWN_OPTIONS = ["--bundle-only", "--with-platforms"];
 
 const args = process.argv.slice(2);
 const suite = OPT_IN_SUITES.find((name) => name === args[0]);
 const filters = args.slice(suite ? 1 : 0).filter((arg) => !arg.startsWith("--"));
-const nodeOptions = args.filter((arg) => arg.startsWith("--") && arg !== "--bundle-only");
+const nodeOptions = args.filter((arg) => arg.startsWith("--") && !OWN_OPTIONS.includes(arg));
 
 function select(files) {
   const selected = files.filter((file) => filters.length === 0 || filters.some((part) => file.includes(part)));
@@ -75,8 +76,9 @@ async function testOptInSuite() {
 }
 
 async function testByDefault() {
-  const isOptIn = (file) => OPT_IN_SUITES.some((name) => file.startsWith(`test/${name}/`));
-  const sources = select(filesUnder("test", ".test.ts").filter((file) => !isOptIn(file)));
+  const leftOut = OPT_IN_SUITES.filter((name) => !(name === "platforms" && args.includes("--with-platforms")));
+  const isLeftOut = (file) => leftOut.some((name) => file.startsWith(`test/${name}/`));
+  const sources = select(filesUnder("test", ".test.ts").filter((file) => !isLeftOut(file)));
   const inEditor = sources.filter((file) => file.startsWith("test/vscode/"));
   const others = sources.filter((file) => !inEditor.includes(file));
   installPackages();
