@@ -34,6 +34,8 @@ function select(files) {
 }
 
 function runTests(files, concurrency) {
+  // With this, each of hundreds of Node processes first reads every certificate. Only installing reaches a registry.
+  if (suite !== "install") delete process.env.NODE_EXTRA_CA_CERTS;
   const options = ["--enable-source-maps", "--test", "--test-reporter=spec", `--test-concurrency=${concurrency}`];
   if (!succeeds(process.execPath, [...options, ...nodeOptions, ...files])) process.exitCode = 1;
 }

@@ -16,6 +16,7 @@ const SETTINGS = {
   "workbench.preferredDarkColorTheme": "Dark Modern",
   "workbench.preferredLightColorTheme": "Light Modern",
   "chat.disableAIFeatures": true,
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.ignoreRecommendations": true,
@@ -65,6 +66,12 @@ async function newPage(browser: Browser, viewport: { width: number; height: numb
   const permissions = ["clipboard-read", "clipboard-write"];
   const page = await browser.newPage({ viewport, permissions, colorScheme: "dark", reducedMotion: "reduce" });
   page.setDefaultTimeout(20_000);
+  // Without a GPU, every frame of a progress bar or spinner takes the processor from the tests.
+  await page.addInitScript(() => {
+    const still = new CSSStyleSheet();
+    still.replaceSync("*, ::before, ::after { animation: none !important }");
+    document.adoptedStyleSheets.push(still);
+  });
   return page;
 }
 

@@ -6,7 +6,7 @@ import type { Locator, Page } from "playwright-core";
 
 /** Retries an assertion until it holds. */
 export async function eventually<T>(check: () => T | Promise<T>, timeout = 20_000): Promise<T> {
-  for (const deadline = Date.now() + timeout; ; await sleep(50)) {
+  for (const deadline = Date.now() + timeout; ; await sleep(100)) {
     try {
       return await check();
     } catch (error) {
