@@ -12,7 +12,7 @@ import { describeFocus } from "../session/focus";
 import { isGpu, type Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
 import type { Context, Stop } from "../session/stop";
-import type { Page, Value } from "../session/values/value";
+import type { Children, Variable } from "../session/values/variable";
 import type { Connection } from "./connection";
 import { toBreakpoint } from "./convert";
 import { Handles } from "./handles";
@@ -30,10 +30,10 @@ export interface FrameHandle extends Context {
 /** Something with children, in the context that it was read in. */
 export interface Container {
   context: Context;
-  read: (page: Page, hex: boolean) => Promise<Value[]>;
+  read: Children;
   isIndexed: boolean;
   /** The children that the client has seen, by name. */
-  listed: Map<string, Value>;
+  listed: Map<string, Variable>;
 }
 
 /** What the handlers share, and the session's voice towards the client. */

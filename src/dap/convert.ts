@@ -4,8 +4,8 @@ import { gridErrors } from "../errors/grid";
 import { completeDim, focusText, parseFocus } from "../protocol/coordinates";
 import { formatAddress } from "../protocol/hex";
 import type { Breakpoint } from "../session/breakpoints/list";
-import { asSpace } from "../session/values/types";
-import type { MemoryPlace } from "../session/values/value";
+import { asSpace } from "../session/values/types/type";
+import type { MemoryPlace } from "../session/values/variable";
 import type { Sources } from "./sources";
 
 /** `lineOffset` is what a client that counts lines from 0 needs added. */

@@ -10,6 +10,10 @@ export const gridErrors = {
     ),
   needsShape: (expression: string) =>
     refusal(`The length of ${expression} is not known. Give a shape, such as 16, 16.`),
+  hasOwnLayout: (expression: string, shape: number[]) =>
+    refusal(
+      `${expression} is laid out as ${shape.join(" × ")}. Leave the shape, type and pitch empty, or show its pointer.`,
+    ),
   tooManyDimensions: (expression: string) =>
     refusal(`${expression} has more than three dimensions. Index it, or give a shape.`),
   needsElementType: (type: string) =>

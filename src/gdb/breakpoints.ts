@@ -33,6 +33,7 @@ export interface GdbLocation {
 export interface GdbBreakpoint {
   number: number;
   isCode: boolean;
+  isEnabled: boolean;
   hits: number;
   condition?: string;
   locations: GdbLocation[];
@@ -49,6 +50,7 @@ export function parseBreakpoint(fields: MiTuple, paths: PathMap): GdbBreakpoint 
   return {
     number: numberOf(fields.number) ?? 0,
     isCode: fields.type === "breakpoint",
+    isEnabled: fields.enabled !== "n",
     hits: numberOf(fields.times) ?? 0,
     condition: textOf(fields.cond),
     locations,
@@ -86,11 +88,16 @@ export async function insertBreakpoint(gdb: Gdb, wanted: CodeTarget, condition?:
     await deleteBreakpoint(gdb, breakpoint.number);
     return { breakpoint: await insert(gdb, `-c ${quote(condition)} ${locationOptions(target)}`) };
   }
-  const refusal = await gdb.mi(`-break-condition ${breakpoint.number}`, condition).then(() => undefined, keepRefusal);
+  const refusal = await setCondition(gdb, breakpoint.number, condition).then(() => undefined, keepRefusal);
   if (refusal)
     await addConditionOrDelete(gdb, breakpoint.number, `-break-condition --force ${breakpoint.number}`, condition);
   const [updated] = await listBreakpoints(gdb, breakpoint.number);
   return { breakpoint: updated ?? breakpoint, conditionProblem: refusal?.message };
+}
+
+/** An empty condition removes it. */
+export async function setCondition(gdb: Gdb, number: number, condition: string): Promise<void> {
+  await gdb.mi(`-break-condition ${number}`, ...(condition ? [condition] : []));
 }
 
 /** A breakpoint whose condition is refused must not stay behind and stop every time. */
@@ -119,7 +126,7 @@ export async function insertWatchpoint(gdb: Gdb, target: DataTarget, condition?:
   const reply = await gdb.mi(`-break-watch${WATCH_OPTIONS[access]}`, expression);
   const number = numberOf(tupleOf(Object.values(reply)[0])?.number) ?? 0;
   if (condition) await addConditionOrDelete(gdb, number, `-break-condition ${number}`, condition);
-  return { breakpoint: { number, isCode: false, hits: 0, locations: [] } };
+  return { breakpoint: { number, isCode: false, isEnabled: true, hits: 0, locations: [] } };
 }
 
 export async function deleteBreakpoint(gdb: Gdb, number: number): Promise<void> {

@@ -1,7 +1,7 @@
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
 import { fromRecorded } from "./devicePaths";
-import type { Gdb } from "./gdb";
+import type { Commands } from "./gdb";
 
 export interface Frame {
   level: number;
@@ -52,20 +52,20 @@ export function parseFrame(fields: MiTuple, paths: PathMap): Frame {
 }
 
 /** Up to `count` frames of the selected thread. */
-export async function listFrames(gdb: Gdb, first = 0, count?: number): Promise<Frame[]> {
+export async function listFrames(gdb: Commands, first = 0, count?: number): Promise<Frame[]> {
   const reply = await gdb.mi(`-stack-list-frames ${first} ${count === undefined ? -1 : first + count - 1}`);
   return tuplesOf(reply.stack).map((frame) => parseFrame(frame, gdb.paths));
 }
 
-export async function stackDepth(gdb: Gdb, atMost?: number): Promise<number> {
+export async function stackDepth(gdb: Commands, atMost?: number): Promise<number> {
   return numberOf((await gdb.mi(`-stack-info-depth ${atMost ?? ""}`)).depth) ?? 0;
 }
 
-export async function selectedFrame(gdb: Gdb): Promise<Frame> {
+export async function selectedFrame(gdb: Commands): Promise<Frame> {
   return parseFrame(tupleOf((await gdb.mi("-stack-info-frame")).frame) ?? {}, gdb.paths);
 }
 
-export async function listHostThreads(gdb: Gdb): Promise<{ threads: HostThread[]; current?: number }> {
+export async function listHostThreads(gdb: Commands): Promise<{ threads: HostThread[]; current?: number }> {
   const reply = await gdb.mi("-thread-info");
   const threads = tuplesOf(reply.threads).map((thread) => {
     const frame = tupleOf(thread.frame);

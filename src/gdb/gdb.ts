@@ -36,14 +36,26 @@ interface GdbEvents {
   traffic: [direction: "sent" | "received", line: string];
 }
 
+/** Its cause follows on the next line. */
+const CONDITION_ERROR = /^Error in testing .*condition.*:$|failed to validate condition at location.*:$/;
 const SERVER_LOST = /^(?:&|\d*\^error,msg=)"(Remote (?:connection closed|communication error)[^"\\]*)/;
 
-/** The debugger, as typed events and the primitives that the command modules beside this file build on. */
-export class Gdb extends EventEmitter<GdbEvents> {
+/** What the command modules beside this file build on. */
+export interface Commands {
+  readonly paths: PathMap;
+  mi(command: string, ...parameters: string[]): Promise<MiTuple>;
+  cli(command: string): Promise<string>;
+}
+
+/** The debugger, as commands and typed events. */
+export class Gdb extends EventEmitter<GdbEvents> implements Commands {
   private readonly connection: MiConnection;
   private partialMessage = "";
   /** The debugger's words for a broken connection to a server, which no record of its own reports. */
   lostServer: string | undefined;
+  /** Set once it has been given conditions that are not the user's own. */
+  hidesConditionErrors = false;
+  private hidesNextLine = false;
 
   constructor(
     transport: Transport,
@@ -109,7 +121,11 @@ export class Gdb extends EventEmitter<GdbEvents> {
   private relay(text: string): void {
     const lines = (this.partialMessage + text).split("\n");
     this.partialMessage = lines.pop() ?? "";
-    for (const line of lines) if (!isChatter(line)) this.emit("message", `${line}\n`);
+    for (const line of lines) {
+      const isHidden = this.hidesNextLine;
+      this.hidesNextLine = this.hidesConditionErrors && CONDITION_ERROR.test(line);
+      if (!isHidden && !this.hidesNextLine && !isChatter(line)) this.emit("message", `${line}\n`);
+    }
   }
 
   close(reason: Error): void {

@@ -1,19 +1,31 @@
-import { DebuggerRefusal } from "../errors/debugging";
+import { DebuggerRefusal, ignoreRefusal } from "../errors/debugging";
 import { remoteErrors } from "../errors/remote";
 import { textOf, textsOf, tuplesOf } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
-import type { Gdb } from "./gdb";
+import type { Commands } from "./gdb";
 import { evaluate } from "./variables";
 
 /** The most that one command reads, which takes about 8 ms. */
 export const MAX_VALUE_BYTES = 1024 * 1024;
 /** Above this, a file is quicker than text. */
-const MAX_TEXT_BYTES = 256;
+const MAX_TEXT_BYTES = 1024;
 const WRITE_BYTES = 256;
+const WORD_BYTES = 8;
+/** Holds a pointer of a generic type. thrust has a namespace `generic`, which keeps `@generic` from parsing (13.0). */
+const GENERIC_POINTER = "$lanewise_generic";
 
 /** `-data-read-memory-bytes` gives zeros for device memory, so every access goes through a pointer with a space. */
-function bytePointer(space: string, address: bigint): string {
-  return `(${space === "host" ? "" : `@${space} `}unsigned char*)${formatAddress(address)}`;
+function pointerTo(space: string, address: bigint): string {
+  const type =
+    space === "generic" ? `__typeof__(${GENERIC_POINTER})` : `${space === "host" ? "" : `@${space} `}unsigned char*`;
+  return `(${type})${formatAddress(address)}`;
+}
+
+/** Generic memory can be read once this has succeeded. `witness` is an expression that has such a type. */
+export async function learnGenericPointer(gdb: Commands, witness?: string): Promise<void> {
+  await evaluate(gdb, `${GENERIC_POINTER} = (${witness ? `__typeof__(${witness})` : "@generic char*"})0`).catch(
+    ignoreRefusal,
+  );
 }
 
 /** The files of the machine that the debugger runs on. */
@@ -23,35 +35,60 @@ interface Files {
   remove(path: string): Promise<void>;
 }
 
-/** Reads all of up to MAX_VALUE_BYTES, or fails. */
-export async function readBytes(
-  gdb: Gdb,
+export async function readAsText(gdb: Commands, space: string, address: bigint, count: number): Promise<Buffer> {
+  const width = count % WORD_BYTES === 0 ? WORD_BYTES : 1;
+  const reply = await gdb.mi("-data-read-memory", pointerTo(space, address), "x", `${width}`, "1", `${count / width}`);
+  const words = textsOf(tuplesOf(reply.memory)[0]?.data).filter((word) => word.startsWith("0x"));
+  if (words.length * width !== count || Number(textOf(reply["nr-bytes"])) !== count) {
+    throw new DebuggerRefusal(`Cannot access memory at address ${formatAddress(address)}`);
+  }
+  const bytes = Buffer.from(words.map((word) => word.slice(2).padStart(2 * width, "0")).join(""), "hex");
+  return width === 1 ? bytes : bytes.swap64();
+}
+
+let transfers = 0;
+
+async function readThroughFile(
+  gdb: Commands,
   space: string,
   address: bigint,
   count: number,
   files: Files,
 ): Promise<Buffer> {
-  // On a live GPU a read checks only where it starts, and makes up what lies past the end.
-  if (count > 1) await readBytes(gdb, space, address + BigInt(count - 1), 1, files);
-  if (count <= MAX_TEXT_BYTES) {
-    const reply = await gdb.mi("-data-read-memory", bytePointer(space, address), "x", "1", "1", String(count));
-    const bytes = textsOf(tuplesOf(reply.memory)[0]?.data).map(Number);
-    if (bytes.length !== count || bytes.some(Number.isNaN) || Number(textOf(reply["nr-bytes"])) !== count) {
-      throw new DebuggerRefusal(`Cannot access memory at address ${formatAddress(address)}`);
-    }
-    return Buffer.from(bytes);
-  }
-  const path = files.scratchPath("memory");
-  await gdb.cli(`dump binary value ${path} *${bytePointer(space, address)}@${count}`);
+  const path = files.scratchPath(`memory${transfers++}`);
+  await gdb.cli(`dump binary value ${path} *${pointerTo(space, address)}@0x${count.toString(16)}`);
   const bytes = await files.read(path);
   await files.remove(path);
   if (bytes.length !== count) throw remoteErrors.transferCutShort();
   return bytes;
 }
 
-export async function writeBytes(gdb: Gdb, space: string, address: bigint, bytes: Buffer): Promise<void> {
+/** Reads all of up to MAX_VALUE_BYTES, or fails. */
+export async function readBytes(
+  gdb: Commands,
+  space: string,
+  address: bigint,
+  count: number,
+  files: Files,
+): Promise<Buffer> {
+  // On a live GPU a read checks only where it starts, and makes up what lies past the end.
+  const mayOverrun = space !== "host" && Number(address % BigInt(WORD_BYTES)) + count > WORD_BYTES;
+  const isShort = count <= MAX_TEXT_BYTES || space === "generic";
+  const [bytes] = await Promise.all([
+    isShort ? readAsText(gdb, space, address, count) : readThroughFile(gdb, space, address, count, files),
+    mayOverrun && readAsText(gdb, space, address + BigInt(count - 1), 1),
+  ]).catch(async (error: unknown) => {
+    // This way of reading does not say why it failed.
+    if (isShort && space !== "generic") await evaluate(gdb, `*${pointerTo(space, address)}`);
+    throw error;
+  });
+  return bytes;
+}
+
+export async function writeBytes(gdb: Commands, space: string, address: bigint, bytes: Buffer): Promise<void> {
   for (let offset = 0; offset < bytes.length; offset += WRITE_BYTES) {
-    const part = bytes.subarray(offset, offset + WRITE_BYTES);
-    await evaluate(gdb, `*${bytePointer(space, address + BigInt(offset))}@${part.length} = {${part.join(",")}}`);
+    const part = Array.from(bytes.subarray(offset, offset + WRITE_BYTES), (byte) => `0x${byte.toString(16)}`);
+    const place = `*${pointerTo(space, address + BigInt(offset))}@0x${part.length.toString(16)}`;
+    await evaluate(gdb, `${place} = {${part.join(",")}}`);
   }
 }

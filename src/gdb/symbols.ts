@@ -3,19 +3,19 @@ import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
 import { pathOf, withoutArguments, type Frame } from "./frames";
-import type { Gdb } from "./gdb";
+import type { Commands } from "./gdb";
 
 export type Side = "host" | "device";
 
 /** Whose code an address is; nothing for an address in no function. Each GPU function has a section of its own. */
-export async function sideOfCode(gdb: Gdb, address: bigint): Promise<Side | undefined> {
+export async function sideOfCode(gdb: Commands, address: bigint): Promise<Side | undefined> {
   const said = await gdb.cli(`info symbol ${formatAddress(address)}`).catch(ignoreRefusal);
   const section = / in section (\S+)/.exec(said ?? "")?.[1];
   return section === undefined ? undefined : section.startsWith(".text.") ? "device" : "host";
 }
 
 /** The function and line of a code address. */
-export async function frameAt(gdb: Gdb, address: bigint): Promise<Frame> {
+export async function frameAt(gdb: Commands, address: bigint): Promise<Frame> {
   const [symbol, place] = await Promise.all([
     gdb.cli(`info symbol ${formatAddress(address)}`),
     gdb.cli(`with filename-display absolute -- info line *${formatAddress(address)}`),
@@ -31,8 +31,30 @@ export async function frameAt(gdb: Gdb, address: bigint): Promise<Frame> {
   };
 }
 
-export async function isStaticStorage(gdb: Gdb, name: string): Promise<boolean> {
-  return /static storage/.test((await gdb.cli(`info address ${name}`).catch(ignoreRefusal)) ?? "");
+/** Nothing for a name that has no fixed address, such as a constant or a thread-local variable. */
+export async function staticAddressOf(gdb: Commands, name: string): Promise<bigint | undefined> {
+  const said = (await gdb.cli(`info address ${name}`).catch(ignoreRefusal)) ?? "";
+  const digits = /(?:(?:static storage|a function) at address|is at) (0x[\da-f]+)/.exec(said)?.[1];
+  return digits === undefined ? undefined : BigInt(digits);
+}
+
+/** The program, library or GPU module that holds an address. Nothing while there is only one. */
+export async function binaryAt(gdb: Commands, address: bigint): Promise<string | undefined> {
+  const said = await gdb.cli(`info symbol ${formatAddress(address)}`).catch(ignoreRefusal);
+  return / in section \S+ of (.*)/.exec(said ?? "")?.[1];
+}
+
+/** Those binaries built from a source file whose symbols the debugger has read so far. */
+export async function binariesBuiltFrom(gdb: Commands, file: string): Promise<string[]> {
+  const tables = await gdb.cli(`maint info symtabs ${basename(file).replace(/[^\w]/g, ".")}`);
+  return Array.from(tables.matchAll(/^\{ objfile (.*) \(\(struct/gm), ([, binary = ""]) => binary);
+}
+
+/** The C++ name of a mangled type. */
+export async function demangle(gdb: Commands, mangled: string): Promise<string | undefined> {
+  if (!/^\w+$/.test(mangled)) return undefined;
+  const said = await gdb.cli(`demangle -l c++ _ZTS${mangled}`).catch(ignoreRefusal);
+  return /^typeinfo name for (.*)/.exec(said ?? "")?.[1];
 }
 
 export interface Declaration {
@@ -41,10 +63,12 @@ export interface Declaration {
   path?: string;
   line?: number;
   type: string;
+  /** Only its own source file can name it. */
+  isStatic: boolean;
 }
 
 /** Every global variable of this name. A `__device__` one may be listed twice, for the host and for the GPU. */
-export async function findGlobals(gdb: Gdb, name: string): Promise<Declaration[]> {
+export async function findGlobals(gdb: Commands, name: string): Promise<Declaration[]> {
   const reply = await gdb.mi("-symbol-info-variables --name", `^${name}$`).catch(ignoreRefusal);
   return tuplesOf(tupleOf(reply?.symbols)?.debug).flatMap((file) =>
     tuplesOf(file.symbols).map((symbol) => ({
@@ -52,6 +76,7 @@ export async function findGlobals(gdb: Gdb, name: string): Promise<Declaration[]
       path: pathOf(file.fullname, gdb.paths),
       line: numberOf(symbol.line),
       type: textOf(symbol.type) ?? "",
+      isStatic: textOf(symbol.description)?.startsWith("static ") ?? false,
     })),
   );
 }
@@ -60,10 +85,9 @@ export async function findGlobals(gdb: Gdb, name: string): Promise<Declaration[]
  * In a host frame no expression reaches a GPU variable, so its address comes from the symbol tables of the loaded
  * modules that were built from `file`. `maint print symbols` would be more direct, but crashes cuda-gdb.
  */
-export async function deviceAddressesOf(gdb: Gdb, name: string, file: string): Promise<bigint[]> {
-  const tables = await gdb.cli(`maint info symtabs ${basename(file).replace(/[^\w]/g, ".")}`);
+export async function deviceAddressesOf(gdb: Commands, name: string, file: string): Promise<bigint[]> {
   const addresses = new Set<bigint>();
-  for (const [, module = ""] of tables.matchAll(/^\{ objfile (.*cuda-dbg.*) \(\(struct/gm)) {
+  for (const module of (await binariesBuiltFrom(gdb, file)).filter((binary) => binary.includes("cuda-dbg"))) {
     const symbols = await gdb.cli(`maint print msymbols -objfile ${JSON.stringify(module)}`);
     const variables = symbols.matchAll(/ (0x[\da-f]+) (\S+) section \.nv\.(?:global|constant)\S* *(\S*)/g);
     for (const [, address = "", linkageName, demangled = ""] of variables) {
@@ -81,7 +105,7 @@ export interface Mapping {
 }
 
 /** The host process's address space; empty where the debugger cannot tell. */
-export async function listMappings(gdb: Gdb): Promise<Mapping[]> {
+export async function listMappings(gdb: Commands): Promise<Mapping[]> {
   const listing = (await gdb.cli("info proc mappings").catch(ignoreRefusal)) ?? "";
   const rows = listing.matchAll(/^ *(0x[\da-f]+) +(0x[\da-f]+) +\S+ +\S+ +([-r][-w][-x][ps]) *(.*)$/gm);
   return Array.from(rows, ([, start = "", end = "", permissions = "", file = ""]) => ({

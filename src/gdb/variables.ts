@@ -1,12 +1,13 @@
-import { DebuggerRefusal, ignoreRefusal } from "../errors/debugging";
+import { DebuggerRefusal, ignoreRefusal, keepRefusal } from "../errors/debugging";
 import { numberOf, textOf, textsOf, tuplesOf, type MiTuple } from "../mi/records";
-import type { Gdb } from "./gdb";
+import type { Commands } from "./gdb";
 import { reword } from "./wording";
 
 export interface Local {
   name: string;
   type: string;
-  text: string;
+  /** Absent for an aggregate. */
+  text?: string;
   isArgument: boolean;
 }
 
@@ -22,53 +23,62 @@ export interface VariableObject {
   displayHint?: string;
 }
 
-export async function evaluate(gdb: Gdb, expression: string): Promise<string> {
+export async function evaluate(gdb: Commands, expression: string): Promise<string> {
   return textOf((await gdb.mi("-data-evaluate-expression", expression)).value) ?? "";
 }
 
 /** With no element left out. */
-export async function printWhole(gdb: Gdb, expression: string): Promise<string> {
+export async function printWhole(gdb: Commands, expression: string): Promise<string> {
   const unlimited = "with print elements unlimited -- with print repeats unlimited --";
-  return (await gdb.cli(`${unlimited} output ${expression.replace(/\s+/g, " ")}`)).trim();
+  return (await gdb.cli(`${unlimited} output ${oneLine(expression)}`)).trim();
 }
 
-/** The number that a pointer or integer expression holds. */
-export async function evaluateAddress(gdb: Gdb, expression: string): Promise<bigint> {
-  return BigInt(await evaluate(gdb, `(unsigned long long)(${expression})`).then(requireDigits));
+/** In whatever radix the user has set the debugger to. */
+export async function evaluateInteger(gdb: Commands, expression: string): Promise<bigint> {
+  const text = await evaluate(gdb, expression);
+  const [, minus, digits] = /^(-?)(0x[\da-f]+|\d+)$/.exec(text) ?? [];
+  if (digits === undefined) throw new DebuggerRefusal(`The value is ${text}.`);
+  return BigInt(digits.replace(/^0(?=\d)/, "0o")) * (minus ? -1n : 1n);
 }
 
-function requireDigits(text: string): string {
-  if (!/^(0x[\da-f]+|\d+)$/.test(text)) throw new DebuggerRefusal(`The value is ${text}.`);
-  return text;
+/** Whether the debugger would have to call into the program for it. It evaluates all that comes before the call. */
+export async function needsCall(gdb: Commands, expression: string): Promise<boolean> {
+  const command = `with may-call-functions off -- with print elements 1 -- output ${oneLine(expression)}`;
+  const outcome = await gdb.cli(command).catch(keepRefusal);
+  return outcome instanceof DebuggerRefusal && outcome.message.includes("may-call-functions");
+}
+
+/** What `set output-radix` has chosen. */
+export async function outputRadix(gdb: Commands): Promise<number> {
+  return numberOf((await gdb.mi("-gdb-show output-radix")).value) ?? 10;
+}
+
+export async function hasPython(gdb: Commands): Promise<boolean> {
+  return textsOf((await gdb.mi("-list-features")).features).includes("python");
+}
+
+function oneLine(expression: string): string {
+  return expression.replace(/[\r\n]/g, " ");
 }
 
 /** Does not run the expression, so it has no side effects. */
-export function typeOf(gdb: Gdb, expression: string): Promise<string> {
-  return describeType(gdb, "whatis", expression);
-}
-
-async function describeType(gdb: Gdb, command: "whatis" | "ptype", expression: string): Promise<string> {
-  return (await gdb.cli(`${command} ${expression.replace(/\s+/g, " ")}`)).replace(/^[^]*?type = /, "").trim();
-}
-
-/** The type with every typedef resolved, and without a struct's body. */
-export async function resolvedTypeOf(gdb: Gdb, expression: string): Promise<string> {
-  return (await describeType(gdb, "ptype", expression)).replace(/ \{[^]*\}/, "");
+export async function typeOf(gdb: Commands, expression: string): Promise<string> {
+  return (await gdb.cli(`whatis/r ${oneLine(expression)}`)).replace(/^[^]*?type = /, "").trim();
 }
 
 /** Innermost scope first, so the first of two equal names is the one that an expression means. */
-export async function listLocals(gdb: Gdb): Promise<Local[]> {
-  const typed = tuplesOf((await gdb.mi("-stack-list-variables --simple-values")).variables);
-  // Only --simple-values gives types, and only --all-values gives aggregates.
-  const whole = typed.every((local) => local.value !== undefined)
-    ? typed
-    : tuplesOf((await gdb.mi("-stack-list-variables --all-values").catch(ignoreRefusal))?.variables);
-  return typed.map((local, index) => ({
-    name: textOf(local.name) ?? "",
-    type: textOf(local.type) ?? "",
-    text: reword(textOf(local.value ?? whole[index]?.value) ?? "{...}"),
-    isArgument: local.arg === "1",
-  }));
+export async function listLocals(gdb: Commands): Promise<Local[]> {
+  return tuplesOf((await gdb.mi("-stack-list-variables --simple-values")).variables).map((local) => {
+    const text = textOf(local.value);
+    const [name = "", type = ""] = [textOf(local.name), textOf(local.type)];
+    return { name, type, text: text && reword(text), isArgument: local.arg === "1" };
+  });
+}
+
+/** The debugger's print of each of `listLocals`, aggregates included. A large array can make it take seconds. */
+export async function printLocals(gdb: Commands): Promise<string[]> {
+  const reply = await gdb.mi("-stack-list-variables --all-values").catch(ignoreRefusal);
+  return tuplesOf(reply?.variables).map(({ value }) => reword(textOf(value) ?? ""));
 }
 
 function parseVariableObject(fields: MiTuple): VariableObject {
@@ -83,32 +93,28 @@ function parseVariableObject(fields: MiTuple): VariableObject {
   };
 }
 
-export async function createVariableObject(gdb: Gdb, expression: string): Promise<VariableObject> {
+export async function createVariableObject(gdb: Commands, expression: string): Promise<VariableObject> {
   return parseVariableObject(await gdb.mi("-var-create - *", expression));
 }
 
-export async function listChildren(gdb: Gdb, id: string, from: number, to: number): Promise<VariableObject[]> {
+export async function listChildren(gdb: Commands, id: string, from: number, to: number): Promise<VariableObject[]> {
   const reply = await gdb.mi("-var-list-children --all-values", id, String(from), String(to));
   return tuplesOf(reply.children).map(parseVariableObject);
 }
 
-/** Makes a pretty-printed object list its real members. */
-export async function dropPrinter(gdb: Gdb, id: string): Promise<void> {
-  await gdb.mi("-var-set-visualizer", id, "None");
-}
-
-export async function deleteVariableObject(gdb: Gdb, id: string): Promise<void> {
+export async function deleteVariableObject(gdb: Commands, id: string): Promise<void> {
   await gdb.mi("-var-delete", id).catch(ignoreRefusal);
 }
 
 /** The CLI lists only the registers that a kernel was given; MI pads them to 255 with zeros. */
-export async function listRegisters(gdb: Gdb): Promise<{ name: string; text: string }[]> {
-  const lines = (await gdb.cli("info registers")).matchAll(/^(\w+) +(<[^>]*>|\S+)/gm);
+export async function listRegisters(gdb: Commands, level?: number): Promise<{ name: string; text: string }[]> {
+  const inFrame = level === undefined ? "" : `frame apply level ${level} -q `;
+  const lines = (await gdb.cli(`${inFrame}info registers`)).matchAll(/^(\w+) +(<[^>]*>|\S+)/gm);
   return Array.from(lines, ([, name = "", text = ""]) => ({ name, text })).filter(
     ({ text }) => text !== "<unavailable>",
   );
 }
 
-export async function completeCommand(gdb: Gdb, text: string): Promise<string[]> {
+export async function completeCommand(gdb: Commands, text: string): Promise<string[]> {
   return textsOf((await gdb.mi("-complete", text).catch(ignoreRefusal))?.matches);
 }

@@ -31,7 +31,15 @@ export type Elements =
   | Float32Array
   | Float64Array;
 
-function smallFloat(bits: number, exponentBits: number, fractionBits: number, hasInfinity: boolean): number {
+export const SMALL_FLOATS = {
+  half: { exponentBits: 5, fractionBits: 10, hasInfinity: true },
+  bf16: { exponentBits: 8, fractionBits: 7, hasInfinity: true },
+  fp8_e4m3: { exponentBits: 4, fractionBits: 3, hasInfinity: false },
+  fp8_e5m2: { exponentBits: 5, fractionBits: 2, hasInfinity: true },
+};
+
+export function decodeSmallFloat(bits: number, format: keyof typeof SMALL_FLOATS): number {
+  const { exponentBits, fractionBits, hasInfinity } = SMALL_FLOATS[format];
   const sign = bits >> (exponentBits + fractionBits) ? -1 : 1;
   const topExponent = (1 << exponentBits) - 1;
   const steps = 1 << fractionBits;
@@ -45,15 +53,9 @@ function smallFloat(bits: number, exponentBits: number, fractionBits: number, ha
   return sign * significand * 2 ** (Math.max(exponent, 1) - (topExponent >> 1));
 }
 
-function widen(
-  raw: Uint8Array | Uint16Array,
-  exponentBits: number,
-  fractionBits: number,
-  hasInfinity = true,
-): Elements {
-  const table = new Float32Array(2 << (exponentBits + fractionBits));
-  for (let bits = 0; bits < table.length; bits++)
-    table[bits] = smallFloat(bits, exponentBits, fractionBits, hasInfinity);
+function widen(raw: Uint8Array | Uint16Array, format: keyof typeof SMALL_FLOATS): Elements {
+  const table = new Float32Array(1 << (8 * raw.BYTES_PER_ELEMENT));
+  for (let bits = 0; bits < table.length; bits++) table[bits] = decodeSmallFloat(bits, format);
   const widened = new Float32Array(raw.length);
   for (let index = 0; index < raw.length; index++) widened[index] = table[raw[index] ?? 0] ?? NaN;
   return widened;
@@ -70,10 +72,10 @@ const DECODERS: Record<ElementType, (buffer: ArrayBuffer) => Elements> = {
   uint64: (buffer) => new BigUint64Array(buffer),
   float: (buffer) => new Float32Array(buffer),
   double: (buffer) => new Float64Array(buffer),
-  half: (buffer) => widen(new Uint16Array(buffer), 5, 10),
-  bf16: (buffer) => widen(new Uint16Array(buffer), 8, 7),
-  fp8_e4m3: (buffer) => widen(new Uint8Array(buffer), 4, 3, false),
-  fp8_e5m2: (buffer) => widen(new Uint8Array(buffer), 5, 2),
+  half: (buffer) => widen(new Uint16Array(buffer), "half"),
+  bf16: (buffer) => widen(new Uint16Array(buffer), "bf16"),
+  fp8_e4m3: (buffer) => widen(new Uint8Array(buffer), "fp8_e4m3"),
+  fp8_e5m2: (buffer) => widen(new Uint8Array(buffer), "fp8_e5m2"),
 };
 
 /** Reads little-endian bytes as elements. The small floats widen to 32 bits, which is exact. */

@@ -113,6 +113,8 @@ export interface LaneValue {
   thread: Dim3;
   state: LaneState;
   value?: string;
+  /** Where `value` is shortened: equal for equal values, and `null` for one that is too large to compare. */
+  digest?: string | null;
   error?: string;
   /** The value when this expression was read at an earlier stop, where it differs. */
   previous?: string;

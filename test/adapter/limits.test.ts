@@ -22,7 +22,12 @@ test("past a limit, a request is refused without a word to the debugger", async 
     ["writeMemory", { memoryReference, data: Buffer.alloc(2 ** 20 + 1).toString("base64") }, /1048576 bytes/],
     ["disassemble", { memoryReference, instructionCount: 10_001 }, /10000 instructions/],
   ];
-  const commandsWith = (pattern) => session.output("console").match(new RegExp(`mi > .*(${pattern})`, "g")) ?? [];
+  const opening = session.output("console").length;
+  const commandsWith = (pattern) =>
+    session
+      .output("console")
+      .slice(opening)
+      .match(new RegExp(`mi > .*(${pattern})`, "g")) ?? [];
   for (const [command, args, limit] of cases) assert.match(await session.refusal(command, args), limit);
   const tooLarge = { expression: "in", shape: [4097, 4096] };
   assert.match(await session.refusal("cuda/array", tooLarge), /limit is 64 MiB/);

@@ -41,7 +41,11 @@ test("host values", async (t) => {
     assertIncludes(valuesOf(locals), { box: "{items = {5, 6}}", huge: "18446744073709551615" });
     assert.match(locals.text.value, /^"gr.+er \\"als\\""$/);
     assert.equal(locals.numbers.value, "std::vector of length 3 {10, 20, 30}");
-    assert.deepEqual(valuesOf(await session.children(locals.numbers)), { "[0]": "10", "[1]": "20", "[2]": "30" });
+    assert.deepEqual(valuesOf(await session.children(locals.numbers, { filter: "indexed" })), {
+      "[0]": "10",
+      "[1]": "20",
+      "[2]": "30",
+    });
     assert.deepEqual(valuesOf(await session.children(locals.row)), { "[0]": "7", "[1]": "8", "[2]": "9" });
     const hex = await session.locals(frame, { format: { hex: true } });
     assertIncludes(hex.huge, { value: "0xffffffffffffffff", variablesReference: 0 });
@@ -112,19 +116,6 @@ test("a deep stack is paged", async (t) => {
   assert.equal(await session.value("left", page.stackFrames[1]), "2990");
 });
 
-test("stepping leaves no objects behind in the debugger", async (t) => {
-  const logFile = join(temporaryFolder(t), "trace.log");
-  const session = await DebugSession.launchAndStop(t, { ...config, logFile }, { "host.cpp": ["shadow"] });
-  for (let step = 0; step < 3; step++) {
-    const locals = await session.locals((await session.frames()).find(({ name }) => name === "values"));
-    await Promise.all([locals.shape, locals.squares].map((variable) => session.children(variable)));
-    await session.go("stepIn");
-  }
-  const count = (command) => readFileSync(logFile, "utf8").split(command).length - 1;
-  assert.ok(count("-var-create") >= 6);
-  assert.equal(count("-var-delete"), count("-var-create"));
-});
-
 const PRINTERS = `
 import gdb
 class Centre:
@@ -142,11 +133,17 @@ test("with Python, pretty-printers are used, and a failing one costs one value",
   assert.equal(execFileSync(debuggerPath, ["-batch", "-ex", "python print(1)"], { encoding: "utf8" }), "1\n");
   const script = join(temporaryFolder(t), "printers.py");
   writeFileSync(script, PRINTERS);
-  const withPrinters = { ...config, debuggerPath, initCommands: [`source ${script}`] };
+  const logFile = join(temporaryFolder(t), "trace.log");
+  const withPrinters = { ...config, logFile, debuggerPath, initCommands: [`source ${script}`] };
   const session = await DebugSession.launchAndStop(t, withPrinters, { "host.cpp": ["shadow"] });
   const locals = await session.locals();
   assert.deepEqual([locals.value.value, locals.numbers.value], ["2", "std::vector of length 3 {10, 20, 30}"]);
   const { centre } = await session.children(locals.shape);
   assert.equal(centre.value, "point = {sum = 6}");
   assert.deepEqual(valuesOf(await session.children(centre)), { sum: "6" });
+
+  await session.go("next");
+  const count = (command) => readFileSync(logFile, "utf8").split(command).length - 1;
+  assert.ok(count("-var-create") >= 3);
+  assert.equal(count("-var-delete"), count("-var-create"), "A step leaves no objects behind in the debugger.");
 });

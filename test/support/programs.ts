@@ -27,6 +27,9 @@ export function lineOf(source, tag) {
   return index + 1;
 }
 
+/** nvcc knows where they are, and hands a .cpp file to the host's compiler. */
+const usesCudaHeaders = (path) => /#include [<"](cuda_|specimens)/.test(readFileSync(path, "utf8"));
+
 /** Builds a fixture for debugging, unless it is built already from the same sources and flags. */
 export function compile(source, flags = []) {
   const path = resolve(PROGRAMS, source);
@@ -38,7 +41,7 @@ export function compile(source, flags = []) {
   mkdirSync(parse(output).dir, { recursive: true });
   const [compiler, ...standard] = source.endsWith(".cu")
     ? ["nvcc", "-G", "-arch=native", "--extended-lambda"]
-    : ["g++", "-O0", "-pthread"];
+    : [usesCudaHeaders(path) ? "nvcc" : "g++", "-O0", ...(usesCudaHeaders(path) ? [] : ["-pthread"])];
   execFileSync(compiler, ["-g", "-std=c++17", ...standard, path, ...flags, "-o", `${output}.${process.pid}`]);
   renameSync(`${output}.${process.pid}`, output);
   return output;

@@ -10,9 +10,6 @@ import { parseFocus } from "../../src/protocol/coordinates";
 import { coordinateFilter } from "../../src/session/breakpoints/coordinateFilter";
 import { ApiMessages } from "../../src/session/faults/apiErrors";
 import { summarize } from "../../src/session/grid/across";
-import { assigns, hasSideEffects, operand, splitCount } from "../../src/session/values/expression";
-import { preview } from "../../src/session/values/preview";
-import { parseType } from "../../src/session/values/types";
 import { temporaryFolder } from "../support/programs";
 
 test("focus text in the forms that people type", () => {
@@ -31,44 +28,6 @@ test("focus text in the forms that people type", () => {
   ]) {
     assert.throws(() => parseFocus(text), /Cannot read the focus/, text);
   }
-});
-
-test("types lose their spaces, and say where the value and its target are", () => {
-  const cases = {
-    "const @generic float * @parameter": ["const float *", "parameter", "generic", true, undefined],
-    "@shared float [16][8]": ["float [16][8]", "shared", undefined, false, 16],
-    "@local Box<int *, 4>": ["Box<int *, 4>", "local", undefined, false, undefined],
-    "int *[3]": ["int *[3]", undefined, undefined, false, 3],
-    "@shared int (*)[3]": ["int (*)[3]", undefined, "shared", true, undefined],
-  };
-  for (const [raw, expected] of Object.entries(cases)) {
-    const { name, storage, pointee, isPointer, length } = parseType(raw);
-    assert.deepEqual([name, storage, pointee, isPointer, length], expected, raw);
-  }
-});
-
-test("expressions: counts, side effects and parentheses", () => {
-  assert.deepEqual(splitCount("s.p[1],n*2"), { pointer: "s.p[1]", count: "n * 2" });
-  assert.deepEqual(splitCount("*(p + 1)@4"), { pointer: "(p + 1)", count: "4" });
-  assert.deepEqual(["f(a, b)", "(@global int*)p", "Box<int, 2>::size"].map(splitCount), [
-    undefined,
-    undefined,
-    undefined,
-  ]);
-  assert.deepEqual(["a == 1", "a <= b", 's == "="', "a >>= 1", "p[i++]"].map(assigns), [
-    false,
-    false,
-    false,
-    true,
-    true,
-  ]);
-  assert.deepEqual(["sizeof(a)", "(int (*)[2])p", "f(1)"].map(hasSideEffects), [false, false, true]);
-  assert.deepEqual(["a.b[1]", "*p", "(T)p"].map(operand), ["a.b[1]", "(*p)", "((T)p)"]);
-});
-
-test("a preview is one short line that keeps strings whole", () => {
-  assert.equal(preview('{<Base<int, 2>> = {a = 1}, s = "}, {", <No data fields>}'), '{{a = 1}, s = "}, {"}');
-  assert.match(preview(`{${[...Array(200).keys()].join(", ")}}`), /^\{0, 1, .{80,110}, …\}$/);
 });
 
 test("a coordinate filter never rules out a thread that C would accept", () => {
@@ -97,7 +56,7 @@ test("a coordinate filter never rules out a thread that C would accept", () => {
     "blockIdx.x == 2 || v > 1",
     "threadIdx.x == 010",
     "threadIdx.x / 2.0 == 1",
-    "p->x && blockIdx.x == 1",
+    "p->x || blockIdx.x == 1",
   ]) {
     assert.equal(coordinateFilter(condition), undefined, condition);
   }

@@ -3,7 +3,7 @@ import { debuggingErrors } from "../../errors/debugging";
 import { UserError } from "../../errors/userError";
 import { fileGroup, type BreakpointSpec } from "../../session/breakpoints/list";
 import { inspect } from "../../session/values/inspector";
-import { watchableOf, type Watchable } from "../../session/values/watchpoints";
+import type { Watchable } from "../../session/values/language";
 import type { Adapter } from "../adapter";
 import { parseMemoryReference, toBreakpoint } from "../convert";
 import type { Handlers } from "../handler";
@@ -44,7 +44,7 @@ async function describeWatch(adapter: Adapter, args: DebugProtocol.DataBreakpoin
   const context = container?.context ?? (await adapter.contextOf(args.frameId));
   const expression = container ? (await childNamed(container, args.name))?.expression : args.name;
   if (expression === undefined) throw debuggingErrors.notAssignable(args.name);
-  const dataId = JSON.stringify(await inspect(context, (inspector) => watchableOf(inspector, expression)));
+  const dataId = JSON.stringify(await inspect(context, (language) => language.watchable(expression)));
   return { dataId, description: expression, accessTypes: ["write", "read", "readWrite"], canPersist: false };
 }
 

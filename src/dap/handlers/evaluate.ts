@@ -5,17 +5,17 @@ import { runCudaCommand } from "../../session/console/commands";
 import { complete } from "../../session/console/completions";
 import { isGpu } from "../../session/scheduler";
 import type { Context } from "../../session/stop";
-import { assigns, hasSideEffects } from "../../session/values/expression";
 import { inspect } from "../../session/values/inspector";
+import { parse } from "../../session/values/syntax/parser";
+import { assigns } from "../../session/values/syntax/tree";
 import type { Adapter } from "../adapter";
 import type { Handlers } from "../handler";
-import { toVariable } from "./variables";
+import { radixOf, toVariable } from "./variables";
 
 /** `cuda` is a command unless an operator follows it. cuda-gdb's own `cuda` is served by ours, which checks it. */
 const CUDA_COMMAND = /^(?:-exec\s+|`\s*)?cuda(?:\s+([a-z][^]*)|$)/;
 const DEBUGGER_COMMAND = /^(?:-exec\s+|`|(?=info\s+cuda\b))([^]*)$/;
 const MI_COMMAND = /^-mi\s+-?([^]*)$/;
-const HEX_SUFFIX = /,\s*[xh]$/;
 
 const plain = (result: string): object => ({ result, variablesReference: 0 });
 
@@ -56,27 +56,22 @@ async function runConsoleCommand(
 
 async function evaluateExpression(adapter: Adapter, args: DebugProtocol.EvaluateArguments): Promise<object> {
   requireWithinLimits(args.expression);
-  const expression = args.expression.trim().replace(HEX_SUFFIX, "");
-  const hex = args.format?.hex === true || HEX_SUFFIX.test(args.expression.trim());
-  if (args.context === "hover" && hasSideEffects(expression)) throw debuggingErrors.sideEffects(expression);
-  if (assigns(expression)) adapter.session.requireLive();
+  const [expression, isHover] = [args.expression.trim(), args.context === "hover"];
+  if (!isHover && assigns(parse(expression).tree)) adapter.session.requireLive();
   const context = await adapter.contextOf(args.frameId);
-  if (args.context === "hover" && context.borrowedFrom) throw debuggingErrors.variablesGone(context.borrowedFrom);
-  const value = await inspect(
+  if (isHover && context.borrowedFrom) throw debuggingErrors.variablesGone(context.borrowedFrom);
+  const manner = { radix: radixOf(args.format), mayChange: !isHover };
+  if (args.context === "clipboard")
+    return plain(await inspect(context, (language) => language.copy(expression), manner));
+  const [variable, hasChanged] = await inspect(
     context,
-    (inspector) => inspector.evaluate(expression, args.context === "clipboard"),
-    hex,
+    async (language) => [await language.evaluate(expression), language.hasChangedProgram] as const,
+    manner,
   );
-  if (args.context === "repl" && hasSideEffects(expression) && !context.stop.isOver) adapter.valuesChanged();
-  const {
-    value: result,
-    type,
-    addressSpace,
-    variablesReference,
-    indexedVariables,
-    memoryReference,
-  } = toVariable(adapter, context, value);
-  return { result, type, addressSpace, variablesReference, indexedVariables, memoryReference };
+  if (args.context === "repl" && hasChanged && !context.stop.isOver) adapter.valuesChanged();
+  const { value, type, addressSpace, variablesReference, indexedVariables, namedVariables, memoryReference } =
+    toVariable(adapter, context, variable);
+  return { result: value, type, addressSpace, variablesReference, indexedVariables, namedVariables, memoryReference };
 }
 
 export const evaluateHandlers: Handlers = {

@@ -11,11 +11,10 @@ import type { Session } from "../../session/session";
 import { hasSource, isUserCode } from "../../session/stack";
 import { nameGpuThread } from "../../session/threads";
 import { cudaCoordinates, locals, registers } from "../../session/values/scopes";
-import { pageOf } from "../../session/values/value";
+import { pageOf } from "../../session/values/variable";
 import type { Adapter, Container } from "../adapter";
 import type { Handlers } from "../handler";
 import { FOCUS_THREAD_ID } from "../threadIds";
-import { readerOf } from "./variables";
 
 async function gpuThreads({ threadIds }: Adapter, session: Session): Promise<DebugProtocol.Thread[]> {
   const { stop, report } = session.execution.requireStopped();
@@ -91,12 +90,12 @@ export const stackHandlers: Handlers = {
       const cuda = isGpu(owner)
         ? [scope("CUDA", async (page) => pageOf(await cudaCoordinates(stop, owner), page))]
         : [];
-      const first: Container["read"] = async (page, hex) => {
-        const values = await readerOf(context, locals)(page, hex);
+      const first: Container["read"] = async (page, radix) => {
+        const values = await locals(context)(page, radix);
         if (!background) adapter.lifecycle.current?.prefetch.onVariablesShown();
         return values;
       };
-      const last = readerOf(context, registers);
+      const last = registers(context);
       return { scopes: [scope(localsName, first, "locals"), ...cuda, scope("Registers", last, "registers")] };
     },
   },

@@ -2,22 +2,20 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { debuggingErrors } from "../../errors/debugging";
 import type { Context } from "../../session/stop";
 import { inspect } from "../../session/values/inspector";
-import type { Children, Value } from "../../session/values/value";
+import type { Variable } from "../../session/values/variable";
 import type { Adapter, Container } from "../adapter";
 import { toMemoryReference } from "../convert";
 import type { Handlers } from "../handler";
 
-export function readerOf(context: Context, children: Children): Container["read"] {
-  return (page, hex) => inspect(context, (inspector) => children(inspector, page), hex);
-}
+export const radixOf = (format?: DebugProtocol.ValueFormat): 16 | undefined => (format?.hex ? 16 : undefined);
 
 export function toVariable(
   adapter: Adapter,
   context: Context,
-  value: Value,
+  value: Variable,
 ): DebugProtocol.Variable & { addressSpace?: string } {
   const { children, length, expression, memory } = value;
-  const container = children && { context, read: readerOf(context, children), isIndexed: !!length, listed: new Map() };
+  const container = children && { context, read: children, isIndexed: !!length, listed: new Map() };
   const isReadOnly = !context.stop.target.live || expression === undefined || value.unreadable;
   return {
     name: value.name,
@@ -27,29 +25,30 @@ export function toVariable(
     evaluateName: expression,
     variablesReference: container ? adapter.containers.add(container) : 0,
     indexedVariables: length,
+    namedVariables: value.namedChildren,
     memoryReference: memory && toMemoryReference(memory),
     presentationHint: isReadOnly ? { attributes: ["readOnly"] } : undefined,
   };
 }
 
-export async function childNamed(container: Container, name: string): Promise<Value | undefined> {
+export async function childNamed(container: Container, name: string): Promise<Variable | undefined> {
   if (container.listed.has(name)) return container.listed.get(name);
   const index = container.isIndexed ? /^\[(\d+)\]$/.exec(name)?.[1] : undefined;
-  const values = await container.read(index === undefined ? { start: 0 } : { start: Number(index), count: 1 }, false);
+  const values = await container.read(index === undefined ? { start: 0 } : { start: Number(index), count: 1 });
   return values.find((value) => value.name === name);
 }
 
 /** Answers with the value as read back, since the type may have changed what was assigned. */
-async function assign(adapter: Adapter, context: Context, target: string, text: string, hex = false): Promise<object> {
+async function assign(adapter: Adapter, context: Context, target: string, text: string, radix?: 16): Promise<object> {
   adapter.session.requireLive();
-  await inspect(context, (inspector) => inspector.assign(target, text));
-  const { value, type, variablesReference, indexedVariables } = toVariable(
+  await inspect(context, (language) => language.assign(target, text), { mayChange: true });
+  const { value, type, variablesReference, indexedVariables, namedVariables } = toVariable(
     adapter,
     context,
-    await inspect(context, (inspector) => inspector.value(target, target), hex),
+    await inspect(context, (language) => language.evaluate(target), { radix, mayChange: true }),
   );
   adapter.valuesChanged();
-  return { value, type, variablesReference, indexedVariables };
+  return { value, type, variablesReference, indexedVariables, namedVariables };
 }
 
 export const variableHandlers: Handlers = {
@@ -57,10 +56,10 @@ export const variableHandlers: Handlers = {
     requires: ["variablesReference"],
     async run(adapter, { variablesReference, filter, start, count, format }: DebugProtocol.VariablesArguments) {
       const container = adapter.containers.get(variablesReference);
-      if (filter && (filter === "indexed") !== container.isIndexed) return { variables: [] };
+      if (filter === "indexed" && !container.isIndexed) return { variables: [] };
       const values = await container.read(
-        { start: Math.max(start ?? 0, 0), count: count || undefined },
-        format?.hex === true,
+        { start: Math.max(start ?? 0, 0), count: count || undefined, filter },
+        radixOf(format),
       );
       for (const value of values) container.listed.set(value.name, value);
       return { variables: values.map((value) => toVariable(adapter, container.context, value)) };
@@ -73,13 +72,13 @@ export const variableHandlers: Handlers = {
       const container = adapter.containers.get(variablesReference);
       const target = (await childNamed(container, name))?.expression;
       if (target === undefined) throw debuggingErrors.notAssignable(name);
-      return assign(adapter, container.context, target, value, format?.hex);
+      return assign(adapter, container.context, target, value, radixOf(format));
     },
   },
   setExpression: {
     requires: ["expression", "value"],
     precedesEvents: true,
     run: async (adapter, { expression, value, frameId, format }: DebugProtocol.SetExpressionArguments) =>
-      assign(adapter, await adapter.contextOf(frameId), expression, value, format?.hex),
+      assign(adapter, await adapter.contextOf(frameId), expression, value, radixOf(format)),
   },
 };

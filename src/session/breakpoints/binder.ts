@@ -3,7 +3,10 @@ import { ignoreUserError, UserError } from "../../errors/userError";
 import { deleteBreakpoint, insertBreakpoint, insertWatchpoint, listBreakpoints } from "../../gdb/breakpoints";
 import type { GdbBreakpoint } from "../../gdb/breakpoints";
 import type { Target } from "../stop";
+import { isFortranSource } from "../values/fortran/types";
 import { Binding } from "./binding";
+import { Condition } from "./condition";
+import { isHostOnlySource, ownTree, unknownNameIn } from "./conditionSetup";
 import { coordinateFilter } from "./coordinateFilter";
 import { parseHitCondition } from "./hitCondition";
 import { fileGroup, type Breakpoint, type BreakpointList } from "./list";
@@ -86,9 +89,18 @@ export class Binder {
   /** Takes in the breakpoints that console commands have made or deleted. */
   async reconcile(): Promise<void> {
     const existing = await listBreakpoints(this.target.gdb);
+    const twins = this.bindings.flatMap(({ condition }) => condition?.twinNumbers ?? []);
     for (const number of this.byNumber.keys())
       if (!existing.some((each) => each.number === number)) this.onDeleted(number);
-    for (const reported of existing.filter(({ number, isCode }) => isCode && !this.byNumber.has(number))) {
+    const isAtWork = (twin: number): boolean => existing.some(({ number, isEnabled }) => number === twin && isEnabled);
+    const made = existing.filter(
+      ({ number, isCode }) => isCode && !this.byNumber.has(number) && !twins.includes(number),
+    );
+    for (const { condition, number } of this.bindings) {
+      if (condition?.twinNumbers.length && ![number, ...condition.twinNumbers].every(isAtWork))
+        await condition.restart();
+    }
+    for (const reported of made) {
       const { path, line } = reported.locations.find(({ state }) => state === "enabled") ?? {};
       if (path === undefined || line === undefined) continue;
       const spec = { target: { kind: "line", path, line }, condition: reported.condition } as const;
@@ -112,12 +124,19 @@ export class Binder {
       if (!live) throw debuggingErrors.dumpIsFrozen();
       const stopsAtHit = parseHitCondition(hitCondition);
       const filter = knowsCuda && target.kind !== "data" ? coordinateFilter(condition) : undefined;
+      const tree = ownTree(breakpoint.spec);
       const inserted = await (target.kind === "data"
         ? insertWatchpoint(gdb, target, condition)
-        : insertBreakpoint(gdb, target, filter ? undefined : condition));
+        : insertBreakpoint(gdb, target, tree ? undefined : condition));
       const binding = new Binding(breakpoint, inserted.breakpoint, stopsAtHit, filter);
       binding.hits = hits;
       binding.conditionProblem = inserted.conditionProblem;
+      if (tree && condition && target.kind !== "data")
+        await this.takeCondition(
+          binding,
+          new Condition(gdb, condition, tree, target, binding.number),
+          inserted.breakpoint,
+        );
       await this.track(binding);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -125,12 +144,26 @@ export class Binder {
     }
   }
 
-  private async unbind({ number }: Binding): Promise<void> {
-    this.byNumber.delete(number);
-    await deleteBreakpoint(this.target.gdb, number).catch(ignoreRefusal);
+  private async takeCondition(binding: Binding, condition: Condition, reported: GdbBreakpoint): Promise<void> {
+    const { target } = this;
+    const wanted = binding.breakpoint.spec.target;
+    binding.condition = condition;
+    // Its locations may change while the debugger is asked.
+    this.byNumber.set(binding.number, binding);
+    binding.conditionProblem = await unknownNameIn(target, condition.tree, reported);
+    const paths = wanted.kind === "line" ? [wanted.path] : reported.locations.map(({ path }) => path);
+    const isHostOnly =
+      paths.length > 0 && paths.every((path) => isHostOnlySource(target, path) || isFortranSource(path));
+    if (target.knowsCuda && !binding.filter && !isHostOnly) await condition.prepareForGpu(binding.isInKernel(target));
   }
 
-  private track(binding: Binding): Promise<void> {
+  private async unbind({ number, condition }: Binding): Promise<void> {
+    this.byNumber.delete(number);
+    await Promise.all([deleteBreakpoint(this.target.gdb, number).catch(ignoreRefusal), condition?.remove()]);
+  }
+
+  /** Brings its status up to date. */
+  track(binding: Binding): Promise<void> {
     this.byNumber.set(binding.number, binding);
     binding.settled = binding.assess(this.target).then((status) => {
       if (!this.byNumber.has(binding.number)) return;
@@ -143,11 +176,13 @@ export class Binder {
   private onChanged(reported: GdbBreakpoint): void {
     const binding = this.byNumber.get(reported.number);
     if (binding?.update(reported)) void this.track(binding);
+    if (!binding) for (const each of this.bindings) if (each.condition?.onChanged(reported)) each.wasHit = true;
   }
 
   private onDeleted(number: number): void {
     const binding = this.byNumber.get(number);
     this.byNumber.delete(number);
     if (binding) this.list.drop(binding.breakpoint);
+    binding?.condition?.remove().catch(ignoreUserError);
   }
 }

@@ -1,6 +1,7 @@
 import type { GdbBreakpoint, GdbLocation } from "../../gdb/breakpoints";
 import { sideOfCode } from "../../gdb/symbols";
 import type { Target } from "../stop";
+import type { Condition } from "./condition";
 import type { CoordinateFilter } from "./coordinateFilter";
 import type { Breakpoint, BreakpointStatus } from "./list";
 
@@ -17,6 +18,8 @@ export class Binding {
   /** Set when the debugger has counted a hit that has not been judged. */
   wasHit = false;
 
+  /** Set when we evaluate the condition, and the debugger's own breakpoint has none. */
+  condition: Condition | undefined;
   conditionProblem: string | undefined;
   deviceAddresses = new Set<bigint>();
   /** Host stubs, and places that the breakpoint has slid to. Hits there are not shown. */
@@ -32,12 +35,16 @@ export class Binding {
     readonly breakpoint: Breakpoint,
     private reported: GdbBreakpoint,
     readonly stopsAtHit: (hit: number) => boolean,
-    /** When set, the debugger has no condition and we evaluate it. */
     readonly filter?: CoordinateFilter,
   ) {}
 
   get number(): number {
     return this.reported.number;
+  }
+
+  /** Whether one of the debugger's breakpoints is this one, or a twin of it. */
+  owns(number: number | undefined): boolean {
+    return number === this.number || (this.condition?.twinNumbers.some((twin) => twin === number) ?? false);
   }
 
   /** Returns whether the locations have changed. */
@@ -77,8 +84,9 @@ export class Binding {
   private statusOf(target: Target, real: GdbLocation[], enabled: GdbLocation[]): BreakpointStatus | undefined {
     const { target: wanted, condition } = this.breakpoint.spec;
     const best = enabled.find(({ line }) => wanted.kind === "line" && line === wanted.line) ?? enabled[0];
-    if (best) return { state: "bound", line: best.line, path: best.path };
-    if (real.some(({ state }) => state === "badCondition")) {
+    const isMisunderstood = this.condition && this.conditionProblem !== undefined && !this.condition.isUnderstood;
+    if (best && !isMisunderstood) return { state: "bound", line: best.line, path: best.path };
+    if (isMisunderstood || real.some(({ state }) => state === "badCondition")) {
       const why = this.conditionProblem ?? "It names something that this line cannot see.";
       return { state: "failed", message: `The condition "${condition}" cannot be evaluated here. ${why} Edit it.` };
     }

@@ -18,11 +18,15 @@ export class ConditionProgress {
     if (this.progress || !slow) return;
     this.progress = this.client.progress(`Running until ${slow.breakpoint.spec.condition}`, true);
     this.progress.signal.addEventListener("abort", this.pause);
-    if (!slow.filter) this.progress.update("cuda-gdb tries it in every thread; blockIdx.x == N && … is much faster");
+    if (!slow.filter) this.progress.update("it is tried in every thread; blockIdx.x == N && … is much faster");
   }
 
   searched(blocks: number, total: number): void {
     this.progress?.update(`block ${blocks} of ${total}`, blocks / total);
+  }
+
+  tested(threads: number, total: number): void {
+    this.progress?.update(`thread ${threads} of ${total} at this hit; blockIdx.x == N && … is much faster`);
   }
 
   end(): void {

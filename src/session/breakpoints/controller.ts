@@ -90,6 +90,8 @@ export class BreakpointController {
     return new HitJudge(stop, this.binder.bindings, this.arrivals, {
       print: (text) => this.client.print("console", text),
       interrupted: () => this.execution.isPausing,
+      tested: (threads, total) => this.progress.tested(threads, total),
+      reassess: (binding) => this.binder.track(binding),
     });
   }
 

@@ -1,9 +1,10 @@
 /**
  * Rules threads out by their coordinates alone. cuda-gdb evaluates a condition in every lane at every hit, which takes
- * seconds on a full GPU. A filter only ever rules out: cuda-gdb still evaluates the whole condition in what is left.
+ * seconds on a full GPU. A filter only ever rules out: the whole condition is still evaluated in what is left.
  */
-import jsep from "jsep";
 import type { Dim3 } from "../../protocol/coordinates";
+import { parse } from "../values/syntax/parser";
+import type { Expression, Node } from "../values/syntax/tree";
 
 /** Without `threadIdx`, the question is whether any thread of the block may match. */
 export interface Coordinates {
@@ -34,7 +35,7 @@ function exact(value: number): number | undefined {
   return value >= 0 && value < EXACT_LIMIT ? value : undefined;
 }
 
-function compileBinary({ operator, left, right }: jsep.BinaryExpression, onOpaque: () => void): Term {
+function compileBinary({ operator, left, right }: Node<"binary">, onOpaque: () => void): Term {
   const [first, second] = [compile(left, onOpaque), compile(right, onOpaque)];
   const apply = OPERATORS[operator];
   if (!apply && operator !== "&&" && operator !== "||") onOpaque();
@@ -46,40 +47,36 @@ function compileBinary({ operator, left, right }: jsep.BinaryExpression, onOpaqu
   };
 }
 
-function compile(expression: jsep.Expression, onOpaque: () => void): Term {
-  const node = expression as jsep.CoreExpression;
-  if (node.type === "BinaryExpression") return compileBinary(node, onOpaque);
+function coordinateOf(node: Expression): { name: (typeof BUILT_INS)[number]; axis: number } | undefined {
+  if (node.kind !== "member" || node.object.kind !== "name") return undefined;
+  const { object } = node;
+  const [name, axis] = [BUILT_INS.find((builtIn) => builtIn === object.name), ["x", "y", "z"].indexOf(node.name)];
+  return name && axis >= 0 ? { name, axis } : undefined;
+}
+
+function compile(node: Expression, onOpaque: () => void): Term {
+  if (node.kind === "binary") return compileBinary(node, onOpaque);
   // A leading zero is octal in C, and a point makes the arithmetic around it floating.
-  if (node.type === "Literal" && /^(0|[1-9]\d*)$/.test(node.raw)) return () => exact(Number(node.raw));
-  if (node.type === "MemberExpression" && !node.computed) {
-    const name = BUILT_INS.find((builtIn) => builtIn === node.object.name);
-    const axis = ["x", "y", "z"].findIndex((letter) => letter === node.property.name);
-    if (name && axis >= 0) return (coordinates) => coordinates[name]?.[axis];
-  }
+  if (node.kind === "number" && /^(0|[1-9]\d*)$/.test(node.text)) return () => exact(Number(node.text));
+  const coordinate = coordinateOf(node);
+  if (coordinate) return (coordinates) => coordinates[coordinate.name]?.[coordinate.axis];
   onOpaque();
   return () => undefined;
 }
 
 /** Whether the condition is `blockIdx.? == N && ...`, which leaves few threads for the rest of it. */
-function pinsBlock(expression: jsep.Expression): boolean {
-  const node = expression as jsep.CoreExpression;
-  if (node.type !== "BinaryExpression") return false;
+function pinsBlock(node: Expression): boolean {
+  if (node.kind !== "binary") return false;
   if (node.operator === "&&") return pinsBlock(node.left) || pinsBlock(node.right);
-  const sides = [node.left, node.right] as jsep.CoreExpression[];
-  const isBlockIndex = (side: jsep.CoreExpression): boolean =>
-    side.type === "MemberExpression" && side.object.name === "blockIdx";
-  return node.operator === "==" && sides.some(isBlockIndex) && sides.some((side) => side.type === "Literal");
+  const sides = [node.left, node.right];
+  const hasBlockIndex = sides.some((side) => coordinateOf(side)?.name === "blockIdx");
+  return node.operator === "==" && hasBlockIndex && sides.some(({ kind }) => kind === "number");
 }
 
 /** A filter for a condition that coordinates decide or narrow to a few blocks; nothing for any other. */
 export function coordinateFilter(condition: string | undefined): CoordinateFilter | undefined {
   if (!condition || !/\b(block|thread)Idx\b/.test(condition)) return undefined;
-  let tree: jsep.Expression;
-  try {
-    tree = jsep(condition);
-  } catch {
-    return undefined;
-  }
+  const { tree } = parse(condition);
   let decidedByCoordinates = true;
   const term = compile(tree, () => (decidedByCoordinates = false));
   return decidedByCoordinates || pinsBlock(tree) ? (coordinates) => term(coordinates) !== 0 : undefined;

@@ -3,19 +3,24 @@
  * may sit at any GPU breakpoint, also when the halt is the host's. Resuming carries them all past, unreported.
  */
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
+import { isUnknownName } from "../../errors/values";
 import type { Halt } from "../../gdb/halt";
-import { formatThread } from "../../protocol/coordinates";
+import { formatThread, WARP_SIZE, type GpuThread } from "../../protocol/coordinates";
 import type { StopReason, StopReport } from "../client";
 import { ownerOf } from "../execution/motions";
+import { sample } from "../grid/sample";
 import { isGpu, type Owner } from "../scheduler";
 import type { Stop } from "../stop";
 import { inspect } from "../values/inspector";
+import type { Language } from "../values/language";
+import { assigns } from "../values/syntax/tree";
+import { unreadable } from "../values/variable";
 import type { Arrivals } from "./arrivals";
 import type { Binding } from "./binding";
+import type { Condition } from "./condition";
 
 /** Each thread costs about a millisecond per expression. */
 const MAX_LOGGED_THREADS = 1024;
-const MAX_TESTED_THREADS = 8192;
 
 const REASONS = {
   line: "breakpoint",
@@ -28,6 +33,9 @@ export interface HitListener {
   print(text: string): void;
   /** Work on many threads gives up when this turns true. */
   interrupted(): boolean;
+  tested(threads: number, total: number): void;
+  /** What is known of its condition has changed. */
+  reassess(binding: Binding): Promise<void>;
 }
 
 /** On the way to one thread, the GPU breakpoints that every block passes would keep it from getting there. */
@@ -63,15 +71,25 @@ export class HitJudge {
   async judge(halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
     const { bindings, arrivals, stop } = this;
     await Promise.all(bindings.map(({ settled }) => settled));
-    const named = bindings.filter(({ wasHit, number }) => wasHit || number === halt.breakpoint);
-    let report = named.some(({ number }) => number === halt.breakpoint) ? undefined : reportForeign(halt);
+    const named = bindings.filter((binding) => binding.wasHit || binding.owns(halt.breakpoint));
+    let report = named.some((binding) => binding.owns(halt.breakpoint)) ? undefined : reportForeign(halt);
     for (const binding of named) {
       binding.wasHit = false;
       if (halt.frame && binding.falseAddresses.has(halt.frame.address)) continue;
       if (halt.focus && isMutedOnGpu(binding, bindings)) continue;
-      const needsEveryThread = halt.focus && (binding.filter || binding.breakpoint.spec.logMessage);
-      const candidates = needsEveryThread ? await arrivals.atHalt(stop, binding, halt, warpStepped) : [ownerOf(halt)];
-      const owner = await this.visit(binding, candidates, binding.filter ? undefined : ownerOf(halt));
+      if (!(await this.mayPass(binding, halt))) continue;
+      const {
+        condition,
+        filter,
+        breakpoint: { spec },
+      } = binding;
+      // The debugger has moved the focus to a thread where it finds the condition true, which saves listing the others.
+      const isNamed =
+        !halt.focus ||
+        (!filter && !spec.logMessage && (!condition || (await this.holdsInNamed(condition, halt.focus))));
+      const candidates = isNamed ? [ownerOf(halt)] : await arrivals.atHalt(stop, binding, halt, warpStepped);
+      const passed = !condition || (isNamed && halt.focus) ? ownerOf(halt) : undefined;
+      const owner = await this.visit(binding, candidates, passed);
       if (owner !== undefined) report = reportOf(binding, owner, report);
     }
     arrivals.markJudged(halt);
@@ -89,48 +107,81 @@ export class HitJudge {
     return report;
   }
 
-  /** Counts the hit and logs it; returns the thread to stop in, if any. The debugger has tested `passed` itself. */
+  private async mayPass(binding: Binding, halt: Halt): Promise<boolean> {
+    const { condition, filter } = binding;
+    if (!condition || !halt.frame || (filter && halt.focus)) return true;
+    const wasUnderstood = condition.isUnderstood;
+    const verdict = await condition.screen({ stop: this.stop, owner: ownerOf(halt), frame: 0 }, halt.frame.address);
+    if (verdict instanceof DebuggerRefusal) await this.noteUnknownName(binding, ownerOf(halt), verdict);
+    else if (!wasUnderstood && binding.conditionProblem) await this.listener.reassess(binding);
+    return verdict === true;
+  }
+
+  /** Another instance of the line may know the name. The host's copy of a GPU function has no blockIdx. */
+  private async noteUnknownName(binding: Binding, owner: Owner, { message }: DebuggerRefusal): Promise<void> {
+    if (binding.conditionProblem !== undefined || (!isGpu(owner) && /"(thread|block|grid)(Idx|Dim)"/.test(message)))
+      return;
+    binding.conditionProblem = message;
+    this.listener.print(
+      `The breakpoint condition "${binding.breakpoint.spec.condition}" cannot be evaluated at a hit: ${message}\n`,
+    );
+    await this.listener.reassess(binding);
+  }
+
+  private async holdsInNamed({ text, tree }: Condition, thread: GpuThread): Promise<boolean> {
+    return !assigns(tree) && (await this.test(text, [thread]))[0] === true;
+  }
+
+  /** Counts the hit and logs it; returns the thread to stop in, if any. The condition is known to hold in `passed`. */
   private async visit(binding: Binding, candidates: Owner[], passed?: Owner): Promise<Owner | undefined> {
     const { condition, logMessage } = binding.breakpoint.spec;
-    let counted = false;
+    const atOnce = binding.condition && !assigns(binding.condition.tree) ? WARP_SIZE : 1;
+    let [logged, outcomes]: [number, (boolean | DebuggerRefusal)[]] = [0, []];
     for (const [index, owner] of candidates.entries()) {
-      if (index === (logMessage ? MAX_LOGGED_THREADS : MAX_TESTED_THREADS)) {
+      if (logged === MAX_LOGGED_THREADS || (index > 0 && this.listener.interrupted())) {
         const skipped = logMessage ? "are not logged" : `were not tested for "${condition}"`;
         this.listener.print(
           `${candidates.length - index} more threads were here and ${skipped}. Narrow it to a block.\n`,
         );
         break;
       }
-      if (index > 0 && this.listener.interrupted()) break;
-      const holds = !condition || owner === passed || (await this.holds(condition, owner));
-      if (holds instanceof DebuggerRefusal) {
-        // A host copy of a function has no blockIdx. Anywhere else, running on would hide the mistake.
-        if (!isGpu(owner)) continue;
+      if (condition && outcomes.length === 0 && owner !== passed) {
+        if (index > 0) this.listener.tested(index, candidates.length);
+        outcomes = await this.test(condition, candidates.slice(index, index + atOnce));
+      }
+      const holds = outcomes.shift() ?? true;
+      if (isUnknownName(holds) && !binding.filter) await this.noteUnknownName(binding, owner, holds);
+      else if (holds instanceof DebuggerRefusal) {
+        // Running on would hide the mistake.
         this.listener.print(`The breakpoint condition "${condition}" failed: ${holds.message}\n`);
         return owner;
       }
-      if (!holds) continue;
-      if (!counted && !binding.stopsAtHit(++binding.hits)) break;
-      counted = true;
+      if (holds !== true) continue;
+      if (logged === 0 && !binding.stopsAtHit(++binding.hits)) break;
       if (!logMessage) return owner;
       await this.log(logMessage, owner);
+      logged++;
     }
     return undefined;
   }
 
-  private holds(condition: string, owner: Owner): Promise<boolean | DebuggerRefusal> {
-    return inspect({ stop: this.stop, owner, frame: 0 }, (inspector) => inspector.holds(condition)).catch(keepRefusal);
+  private async test(condition: string, owners: Owner[]): Promise<(boolean | DebuggerRefusal)[]> {
+    const holds = (language: Language): Promise<boolean> => language.holds(condition);
+    const [owner = 1] = owners;
+    if (owners.length > 1) return sample(this.stop, {}, owners.filter(isGpu), holds);
+    return [await inspect({ stop: this.stop, owner, frame: 0 }, holds, { mayChange: true }).catch(keepRefusal)];
   }
 
   private async log(message: string, owner: Owner): Promise<void> {
-    const pieces = await inspect({ stop: this.stop, owner, frame: 0 }, (inspector) =>
-      Promise.all(
-        message.split(/(?<!\\)\{([^{}]+)\}/).map(async (piece, index) => {
-          if (index % 2 === 0) return piece.replace(/\\([{}])/g, "$1");
-          return (await inspector.tryValue(piece, piece)).text;
-        }),
-      ),
-    );
+    const fill = async (language: Language): Promise<string[]> => {
+      const filled: string[] = [];
+      for (const [index, piece] of message.split(/(?<!\\)\{([^{}]+)\}/).entries()) {
+        if (index % 2 === 0) filled.push(piece.replace(/\\([{}])/g, "$1"));
+        else filled.push((await language.evaluate(piece).catch((error: unknown) => unreadable(piece, error))).text);
+      }
+      return filled;
+    };
+    const pieces = await inspect({ stop: this.stop, owner, frame: 0 }, fill, { mayChange: true });
     this.listener.print(`${isGpu(owner) ? `[${formatThread(owner)}] ` : ""}${pieces.join("")}\n`);
   }
 }

@@ -130,7 +130,7 @@ export const COMMANDS: Record<string, Command> = {
     purpose: "bytes in hex, from the pointer's own address space",
     pattern: /^(.+?)(?:(?<=[\w)\]])\s+(\d{1,4}))?$/,
     async run(_, context, pointer = "", count = "64") {
-      const place = await inspect(context, (inspector) => inspector.placeOf(pointer));
+      const place = await inspect(context, (language) => language.placeOf(pointer));
       const { bytes, refusal } = await readMemory(
         { ...place, stop: context.stop, through: context.owner },
         Number(count),

@@ -57,6 +57,9 @@ export function runCauses(history: BreakpointHistory, run: RunSummary): Finding[
   const { binding, origin, causes, wasOnGpu, isInModule, hasStub } = history;
   const { condition, hitCondition = "" } = binding.breakpoint.spec;
   if (binding.hits > 0) return [runProblems.hitCountNotMet(binding.hits, hitCondition)];
+  const wasMisunderstood = binding.conditionProblem !== undefined && binding.condition?.isUnderstood === false;
+  if (condition && (wasMisunderstood || (history.conditionFails && !wasOnGpu)))
+    return [runProblems.badCondition(condition)];
   if (wasOnGpu) {
     const mayHaveFailed = !run.kernelsThatRan.includes(history.kernelName ?? "") && run.failedLaunch;
     const failure = mayHaveFailed ? [runProblems.launchFailed(mayHaveFailed)] : [];
@@ -64,7 +67,6 @@ export function runCauses(history: BreakpointHistory, run: RunSummary): Finding[
       ? failure
       : [...failure, runProblems.notReached(condition, history.setLate)];
   }
-  if (history.conditionFails && condition) return [runProblems.badCondition(condition)];
   if (causes.some(({ level }) => level === "error")) return [];
   if (history.file && !history.builtFile) return whyNotInPython(history, history.file, run);
   const isKnown = origin !== undefined || isInModule || hasStub || binding.falseAddresses.size > 0;

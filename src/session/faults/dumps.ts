@@ -7,14 +7,14 @@ import { gridErrors } from "../../errors/grid";
 import { messageOf, UserError } from "../../errors/userError";
 import { mapSourceFolder, writeDump } from "../../gdb/control";
 import { fetchFile } from "../../gdb/remote";
-import { listLocals } from "../../gdb/variables";
+import { listLocals, printLocals } from "../../gdb/variables";
 import { mappingBetween } from "../../host/sourceMap";
 import { findBySuffix } from "../../host/sourceSearch";
 import type { GpuThread } from "../../protocol/coordinates";
 import { AMBIGUOUS_SOURCE_EVENT, type AmbiguousSourceEvent } from "../../protocol/events";
 import type { SessionClient } from "../client";
 import { isUserCode, readStack } from "../stack";
-import type { Stop } from "../stop";
+import { readIn, type Stop } from "../stop";
 import { inspect } from "../values/inspector";
 import { faultingFrame } from "./fault";
 
@@ -101,12 +101,13 @@ export async function findMissingSources(
 /** The kinds of memory that a lightweight dump leaves out; none when the kernel's variables can all be read. */
 export async function absentMemory(stop: Stop, owner: GpuThread, lacks: string[]): Promise<string[]> {
   const { depth } = await readStack(stop, owner);
-  return inspect({ stop, owner, frame: depth - 1 }, async (inspector) => {
-    const locals = await listLocals(inspector.gdb);
-    const pointers = locals.filter(({ isArgument, text }) => isArgument && /^0x[1-9a-f]/.test(text));
-    const bytes = await Promise.all(pointers.map(({ name }) => inspector.text(`*(char*)${name}`).catch(ignoreRefusal)));
-    const lacksGlobal = bytes.length > 0 && bytes.every((byte) => byte === undefined);
-    const isLightweight = lacksGlobal || locals.some(({ text }) => text.includes("not in this dump"));
-    return isLightweight ? [...(lacksGlobal ? ["global"] : []), ...lacks] : [];
-  });
+  const context = { stop, owner, frame: depth - 1 };
+  const [listed, prints] = await readIn(context, (gdb) => Promise.all([listLocals(gdb), printLocals(gdb)]));
+  const pointers = listed.filter(({ isArgument, text = "" }) => isArgument && /^0x[1-9a-f]/.test(text));
+  const bytes = await inspect(context, (language) =>
+    Promise.all(pointers.map(({ name }) => language.read(`*(char*)${name}`).catch(ignoreRefusal))),
+  );
+  const lacksGlobal = bytes.length > 0 && bytes.every((byte) => byte === undefined);
+  const isLightweight = lacksGlobal || prints.some((text) => text.includes("not in this dump"));
+  return isLightweight ? [...(lacksGlobal ? ["global"] : []), ...lacks] : [];
 }

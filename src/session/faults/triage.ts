@@ -7,7 +7,6 @@ import { readLocations, threadGroups } from "../grid/locations";
 import { kernelById } from "../grid/residency";
 import type { Session } from "../session";
 import { inspect } from "../values/inspector";
-import { locals } from "../values/scopes";
 import { placeOf } from "./fault";
 import { threadsAt } from "./hang";
 import { diagnose } from "./judge";
@@ -34,7 +33,7 @@ export async function triage(session: Session): Promise<Triage> {
   const { frames } = await shownStack(stop, report, owner, 0, MAX_FRAMES);
   const stack = frames.map(async (frame): Promise<TriageFrame> => {
     if (frame.variablesFrom) return placeOf(frame);
-    const values = await inspect({ stop, owner, frame: frame.level }, (inspector) => locals(inspector, { start: 0 }));
+    const values = await inspect({ stop, owner, frame: frame.level }, (language) => language.locals());
     return { ...placeOf(frame), locals: values.map(({ name, type, text }) => ({ name, type, value: text })) };
   });
   const [groups, counts] = await Promise.all([threadGroups(stop), readLocations(stop)]);

@@ -1,9 +1,9 @@
+import { DebuggerRefusal } from "../../errors/debugging";
 import { focusErrors } from "../../errors/focus";
 import { formatDim, fromLinear, volume, WARP_SIZE, warpIndex, type GpuThread } from "../../protocol/coordinates";
 import type { AcrossResult, LaneValue } from "../../protocol/messages";
 import { isGpu } from "../scheduler";
 import type { Context, Stop } from "../stop";
-import { preview } from "../values/preview";
 import { kernelById, laneState, warpsOf } from "./residency";
 import { probeFor, sample } from "./sample";
 
@@ -11,9 +11,11 @@ const REMEMBERED_EXPRESSIONS = 64;
 
 interface Readings {
   stop: Stop;
-  now: Map<string, string>;
-  before?: Map<string, string>;
+  now: Map<string, LaneValue>;
+  before?: Map<string, LaneValue>;
 }
+
+const identityOf = ({ value, digest }: LaneValue): string | undefined => digest ?? value;
 
 /** What each expression held at the last stop where it was read. */
 export class ValueHistory {
@@ -21,7 +23,7 @@ export class ValueHistory {
 
   markChanges(stop: Stop, key: string, values: LaneValue[]): void {
     const last = this.readings.get(key);
-    const readings = last?.stop === stop ? last : { stop, now: new Map<string, string>(), before: last?.now };
+    const readings = last?.stop === stop ? last : { stop, now: new Map<string, LaneValue>(), before: last?.now };
     this.readings.delete(key);
     this.readings.set(key, readings);
     const [oldest = ""] = this.readings.keys();
@@ -29,22 +31,24 @@ export class ValueHistory {
     for (const lane of values) {
       if (lane.value === undefined) continue;
       const previous = readings.before?.get(formatDim(lane.thread));
-      if (previous !== undefined && previous !== lane.value) lane.previous = previous;
-      readings.now.set(formatDim(lane.thread), lane.value);
+      if (previous && identityOf(previous) !== identityOf(lane)) lane.previous = previous.value;
+      readings.now.set(formatDim(lane.thread), lane);
     }
   }
 }
 
 /** Integers are read exactly, since 64-bit ones do not fit a double. */
 function numericValue(text: string): number | bigint | undefined {
-  const integer = /^(-?\d+|0x[\da-f]+)( '.*')?$/.exec(text)?.[1];
+  const integer = /^(-?\d+|0x[\da-f]+|0b[01]+)( '.*')?$/.exec(text)?.[1];
   if (integer) return BigInt(integer);
   if (/^-?inf$/.test(text)) return text === "inf" ? Infinity : -Infinity;
   return /^-?[\d.]+(e[-+]\d+)?$/.test(text) ? Number(text) : undefined;
 }
 
-function describeSpread(texts: string[]): string {
-  const distinct = new Set(texts).size;
+function describeSpread(lanes: LaneValue[]): string {
+  const texts = lanes.map(({ value = "" }) => value);
+  const distinct = new Set(lanes.map(identityOf)).size;
+  if (lanes.some(({ digest }) => digest === null)) return "too large to compare";
   if (distinct === 1) return `uniform ${texts[0]}`;
   const nans = texts.filter((text) => /^-?nan/.test(text)).length;
   const numbers = texts.flatMap((text) => {
@@ -62,11 +66,9 @@ function describeSpread(texts: string[]): string {
 }
 
 export function summarize(values: LaneValue[]): string {
-  const texts = values.flatMap(({ value }) => (value === undefined ? [] : [value]));
-  if (texts.length === 0) return "no thread has a value";
-  return (
-    describeSpread(texts) + (texts.length < values.length ? ` in ${texts.length} of ${values.length} threads` : "")
-  );
+  const read = values.filter(({ value }) => value !== undefined);
+  if (read.length === 0) return "no thread has a value";
+  return describeSpread(read) + (read.length < values.length ? ` in ${read.length} of ${values.length} threads` : "");
 }
 
 export async function readAcross(
@@ -96,10 +98,15 @@ export async function readAcross(
       block,
       thread,
     }));
-    const outcomes = await sample(stop, probe, threads);
+    const outcomes = await sample(stop, probe, threads, (language) => language.read(expression));
     for (const [index, lane] of live.entries()) {
-      const { value, error } = outcomes[index] ?? { error: "not read" };
-      Object.assign(lane, value === undefined ? { error } : { value: preview(value) });
+      const outcome = outcomes[index];
+      Object.assign(
+        lane,
+        outcome instanceof DebuggerRefusal
+          ? { error: outcome.message }
+          : { value: outcome?.text, digest: outcome?.digest },
+      );
     }
     values.push(...lanes);
   }

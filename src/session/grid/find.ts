@@ -4,7 +4,7 @@ import { coordinateFilter } from "../breakpoints/coordinateFilter";
 import type { Progress } from "../client";
 import type { Context } from "../stop";
 import { kernelsAt, residentBlocks, threadsOf, warpsOf } from "./residency";
-import { probeFor, sample } from "./sample";
+import { Elsewhere, probeFor, sample } from "./sample";
 import { threadGroups } from "./locations";
 
 export interface Search {
@@ -17,7 +17,7 @@ export interface Search {
 /** Searches the resident threads of every kernel, in grid order. */
 export async function findThreads(context: Context, search: Search, progress: Progress): Promise<FindResult> {
   const { stop } = context;
-  const probe = await probeFor(context, `(${search.predicate}) ? 1 : 0`);
+  const probe = await probeFor(context, search.predicate);
   const wanted = { ...probe, anyFrame: !search.matchFrame };
   const filter = coordinateFilter(search.predicate);
   const resident = (await threadGroups(stop)).reduce((sum, { threads }) => sum + threads, 0);
@@ -29,14 +29,17 @@ export async function findThreads(context: Context, search: Search, progress: Pr
         if (progress.signal.aborted) return { ...result, ended: "cancelled" };
         const live = threadsOf(warp, kernel);
         const candidates = live.filter(({ thread }) => filter?.({ ...kernel, blockIdx, threadIdx: thread }) ?? true);
-        const outcomes = candidates.length > 0 ? await sample(stop, wanted, candidates) : [];
-        const errors = outcomes.flatMap(({ error }) => (error === undefined ? [] : [error]));
-        firstError ||= errors.find((error) => !error.startsWith("no ")) ?? "";
+        const outcomes =
+          candidates.length > 0
+            ? await sample(stop, wanted, candidates, (language) => language.holds(search.predicate))
+            : [];
+        const errors = outcomes.filter((outcome) => outcome instanceof DebuggerRefusal);
+        firstError ||= errors.find((error) => !(error instanceof Elsewhere))?.message ?? "";
         anyRead ||= errors.length < outcomes.length;
         if (firstError.includes("syntax error")) throw new DebuggerRefusal(firstError);
         result.searched += live.length;
         result.unreadable += errors.length;
-        result.matches.push(...candidates.filter((_, index) => outcomes[index]?.value === "1"));
+        result.matches.push(...candidates.filter((_, index) => outcomes[index] === true));
         if (result.matches.length > search.limit) {
           return { ...result, matches: result.matches.slice(0, search.limit), ended: "limit" };
         }

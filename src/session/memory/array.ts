@@ -1,76 +1,83 @@
 /** Reads a pointer or array as a tensor. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
 import { gridErrors } from "../../errors/grid";
-import { resolvedTypeOf } from "../../gdb/variables";
 import { decodeElements, ELEMENT_SIZES, elementStatistics, type ElementType } from "../../protocol/elements";
 import { formatAddress } from "../../protocol/hex";
-import type { ArrayResult, CustomArguments } from "../../protocol/messages";
+import { MAX_ARRAY_BYTES, type ArrayResult, type CustomArguments } from "../../protocol/messages";
 import type { Context } from "../stop";
-import { assigns, operand } from "../values/expression";
-import { inspect, type Inspector } from "../values/inspector";
-import { frameKnowing } from "../values/names";
-import { parseType } from "../values/types";
-import type { MemoryPlace, Value } from "../values/value";
+import { frameKnowing, inspect } from "../values/inspector";
+import type { ArrayShape, Language } from "../values/language";
 import { readMemory, spaceOf } from "./bytes";
 
 type ArrayRequest = Omit<CustomArguments<"cuda/array">, "frameId">;
 
-const C_TYPES: Record<string, ElementType | undefined> = {
-  ...{ char: "int8", "signed char": "int8", short: "int16", int: "int32", long: "int64", "long long": "int64" },
-  ...{ "unsigned char": "uint8", "unsigned short": "uint16", "unsigned int": "uint32", bool: "uint8" },
-  ...{ "unsigned long": "uint64", "unsigned long long": "uint64", float: "float", double: "double" },
-  ...{ __half: "half", _Float16: "half", "c10::Half": "half", __nv_bfloat16: "bf16", "c10::BFloat16": "bf16" },
-  ...{ __nv_fp8_e4m3: "fp8_e4m3", __nv_fp8_e5m2: "fp8_e5m2" },
-};
+/** Parts of a tensor that lie further apart than this are read one by one. */
+const MAX_GAP_BYTES = 64 * 1024;
 
-const VECTOR_TYPE = /^(u?)(char|short|int|long|float|double|__half|__nv_bfloat16)([1-4])$/;
-
-/** The numbers in one element, which may itself be an array or one of CUDA's vector types. */
-interface Element {
-  name: string;
-  type?: ElementType;
-  extents: number[];
-}
-
-async function elementOf(inspector: Inspector, expression: string, value: Value): Promise<Element> {
-  const [first] = value.length ? ((await value.children?.(inspector, { start: 0, count: 1 })) ?? []) : [];
-  const { text } = await inspector.rewriter.rewrite(first?.expression ?? `${operand(expression)}[0]`);
-  const whole = parseType((await resolvedTypeOf(inspector.gdb, text).catch(ignoreRefusal)) ?? "void").name;
-  const extents = Array.from(whole.matchAll(/\[(\d+)\]/g), ([, extent]) => Number(extent));
-  const name = whole.replace(/\[.*|\b(const|volatile|struct|class) /g, "").trim();
-  const [, unsigned, scalar = "", lanes] = VECTOR_TYPE.exec(name) ?? [];
-  if (!lanes) return { name, type: C_TYPES[name], extents };
-  return { name, type: C_TYPES[unsigned ? `unsigned ${scalar}` : scalar], extents: [...extents, Number(lanes)] };
-}
-
-interface Layout {
-  place: MemoryPlace;
+interface Layout extends Pick<ArrayShape, "place" | "offsetOf"> {
   elementType: ElementType;
   shape: number[];
   pitch?: number;
   slicePitch?: number;
 }
 
-async function layOut(inspector: Inspector, request: ArrayRequest): Promise<Layout> {
+async function layOut(language: Language, request: ArrayRequest): Promise<Layout> {
   const { expression } = request;
-  const value = await inspector.evaluate(expression);
-  const place = value.memory ?? (await inspector.placeOf(expression).catch(ignoreRefusal));
-  if (!place) throw gridErrors.notInMemory(expression);
-  const element = await elementOf(inspector, expression, value);
-  const elementType = request.elementType ?? element.type;
-  if (!elementType) throw gridErrors.needsElementType(element.name);
-  const count = (what: string, extent: string | number): Promise<number> => inspector.count(what, String(extent));
-  let shape = await Promise.all((request.shape ?? []).map((extent) => count("Each extent of the shape", extent)));
-  if (!request.shape) {
-    const sameSize = element.type && ELEMENT_SIZES[element.type] === ELEMENT_SIZES[elementType];
-    if (!value.length || !sameSize) throw gridErrors.needsShape(expression);
-    shape = [value.length, ...element.extents];
-    if (shape.length > 3) throw gridErrors.tooManyDimensions(expression);
-  }
+  const own = await language.shapeOf(expression);
+  const { place, offsetOf } = own;
+  const elementType = request.elementType ?? own.elementType;
+  if (!elementType) throw gridErrors.needsElementType(own.elementName);
+  const count = (what: string, extent: string | number): Promise<number> => language.count(what, String(extent));
+  const given =
+    request.shape && (await Promise.all(request.shape.map((extent) => count("Each extent of the shape", extent))));
+  const sameSize = own.elementType && ELEMENT_SIZES[own.elementType] === ELEMENT_SIZES[elementType];
+  const shape = given ?? (sameSize ? own.shape : undefined);
+  if (!shape) throw gridErrors.needsShape(expression);
+  if (shape.length > 3) throw gridErrors.tooManyDimensions(expression);
   const pitch = request.pitch ? await count("The pitch", request.pitch) : undefined;
   const slicePitch = request.slicePitch ? await count("The slice pitch", request.slicePitch) : undefined;
-  return { place, elementType, shape, pitch, slicePitch };
+  if (!offsetOf) return { place, elementType, shape, pitch, slicePitch };
+  const isItsOwn =
+    sameSize && !pitch && !slicePitch && shape.every((extent, axis) => extent <= (own.shape?.[axis] ?? 0));
+  if (!isItsOwn || shape.length !== own.shape?.length) throw gridErrors.hasOwnLayout(expression, own.shape ?? []);
+  return { place, elementType, shape, offsetOf };
+}
+
+async function readSpan(context: Context, { place }: Layout, start: number, length: number): Promise<Buffer> {
+  const access = { ...place, address: place.address + BigInt(start), stop: context.stop, through: context.owner };
+  const { bytes, refusal } = await readMemory(access, length);
+  if (refusal) throw gridErrors.partlyReadable(bytes.length, length, refusal);
+  return bytes;
+}
+
+/** Row by row, from wherever the tensor's layout puts each element. */
+async function gather(context: Context, layout: Layout, offsetOf: (coordinates: number[]) => number): Promise<Buffer> {
+  const [{ shape }, size] = [layout, ELEMENT_SIZES[layout.elementType]];
+  const count = shape.reduce((product, extent) => product * extent, 1);
+  if (count * size > MAX_ARRAY_BYTES) throw gridErrors.tooLarge(count * size, MAX_ARRAY_BYTES);
+  const offsets = new Float64Array(count);
+  const at = shape.map(() => 0);
+  for (let index = 0; index < count; index++) {
+    offsets[index] = offsetOf(at) * size;
+    for (let axis = at.length - 1; axis >= 0 && ++(at[axis] as number) === shape[axis]; axis--) at[axis] = 0;
+  }
+  const spans: { start: number; bytes: Buffer }[] = [];
+  const sorted = offsets.toSorted();
+  for (let [first, next] = [0, 1]; first < count; next++) {
+    const [start = 0, last = 0, following = Infinity] = [sorted[first], sorted[next - 1], sorted[next]];
+    if (following - last <= MAX_GAP_BYTES && following + size - start <= MAX_ARRAY_BYTES) continue;
+    spans.push({ start, bytes: await readSpan(context, layout, start, last + size - start) });
+    first = next;
+  }
+  const packed = Buffer.alloc(count * size);
+  let span = spans[0];
+  for (const [index, offset] of offsets.entries()) {
+    if (!span || offset < span.start || offset >= span.start + span.bytes.length)
+      span = spans.findLast(({ start }) => start <= offset);
+    for (let byte = 0; span && byte < size; byte++)
+      packed[index * size + byte] = span.bytes[offset - span.start + byte] ?? 0;
+  }
+  return packed;
 }
 
 async function readPacked(context: Context, layout: Layout): Promise<Buffer> {
@@ -81,8 +88,7 @@ async function readPacked(context: Context, layout: Layout): Promise<Buffer> {
   if (pitch < rowBytes) throw gridErrors.pitchTooSmall("pitch", pitch, rowBytes);
   if (slicePitch < sliceBytes) throw gridErrors.pitchTooSmall("slice pitch", slicePitch, sliceBytes);
   const span = (slices - 1) * slicePitch + sliceBytes;
-  const { bytes, refusal } = await readMemory({ ...layout.place, stop: context.stop, through: context.owner }, span);
-  if (refusal) throw gridErrors.partlyReadable(bytes.length, span, refusal);
+  const bytes = await readSpan(context, layout, 0, span);
   if (span === slices * rows * rowBytes) return bytes;
   const packed = Buffer.alloc(slices * rows * rowBytes);
   for (let row = 0; row < slices * rows; row++) {
@@ -96,13 +102,10 @@ export async function readArray(
   context: Context,
   request: ArrayRequest,
 ): Promise<Omit<ArrayResult, "data"> & { bytes: Buffer }> {
-  const typed = [request.expression, ...(request.shape ?? []), request.pitch, request.slicePitch];
-  const assignment = typed.map(String).find(assigns);
-  if (assignment) throw debuggingErrors.sideEffects(assignment);
-  const layout = await inspect(await frameKnowing(context, request.expression), (inspector) =>
-    layOut(inspector, request),
+  const layout = await inspect(await frameKnowing(context, request.expression), (language) =>
+    layOut(language, request),
   );
-  const bytes = await readPacked(context, layout);
+  const bytes = await (layout.offsetOf ? gather(context, layout, layout.offsetOf) : readPacked(context, layout));
   const { place, shape, elementType } = layout;
   const space = await spaceOf({ ...place, stop: context.stop, through: context.owner });
   const statistics = elementStatistics(decodeElements(bytes, elementType), elementType);

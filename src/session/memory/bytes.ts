@@ -1,12 +1,12 @@
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { gridErrors } from "../../errors/grid";
-import type { Gdb } from "../../gdb/gdb";
-import { MAX_VALUE_BYTES, readBytes, writeBytes } from "../../gdb/memory";
+import { MAX_VALUE_BYTES } from "../../gdb/memory";
 import { MAX_ARRAY_BYTES, type AddressSpace } from "../../protocol/messages";
-import { isGpu, type Job, type Owner } from "../scheduler";
+import type { Owner } from "../scheduler";
 import type { Stop } from "../stop";
-import { isDeviceAddress, narrowGeneric } from "../values/deviceMemory";
-import type { MemoryPlace } from "../values/value";
+import { Memory } from "../values/memory";
+import type { Address } from "../values/value";
+import type { MemoryPlace } from "../values/variable";
 
 /** Memory, and a thread to reach it through when the place names none. */
 export interface MemoryAccess extends MemoryPlace {
@@ -14,23 +14,19 @@ export interface MemoryAccess extends MemoryPlace {
   through: Owner;
 }
 
-/** A bare address may be the GPU's, wherever it came from. */
-function withSpace<Result>(
+function withMemory<Result>(
   access: MemoryAccess,
-  job: (gdb: Gdb, space: AddressSpace) => Promise<Result>,
+  job: (memory: Memory, place: Address) => Promise<Result>,
 ): Promise<Result> {
-  const { stop, address, space, owner = access.through } = access;
-  const resolve: Job<Result> = async (gdb) => {
-    const onDevice = space === "host" && (isGpu(owner) || (await isDeviceAddress(gdb, stop, address)));
-    return job(gdb, onDevice ? "global" : space === "generic" ? await narrowGeneric(gdb, stop, address) : space);
-  };
-  return stop.read(resolve, { owner, frame: 0 });
+  const { stop, address, owner = access.through } = access;
+  // A bare address may be the GPU's, wherever it came from.
+  const space = access.space === "host" ? "generic" : access.space;
+  return stop.read((gdb) => job(new Memory(gdb, { stop, owner }), { space, address }), { owner, frame: 0 });
 }
 
 /** Reads as many of the bytes as can be read from the start on, and says why that is not all of them. */
 export async function readMemory(access: MemoryAccess, count: number): Promise<{ bytes: Buffer; refusal?: string }> {
   if (count > MAX_ARRAY_BYTES) throw gridErrors.tooLarge(count, MAX_ARRAY_BYTES);
-  const { site } = access.stop.target;
   const bytes = Buffer.alloc(count);
   let done = 0;
   let refusal: string | undefined;
@@ -38,7 +34,7 @@ export async function readMemory(access: MemoryAccess, count: number): Promise<{
   for (let size = MAX_VALUE_BYTES; done < count && size > 0;) {
     const length = Math.min(size, count - done);
     const address = access.address + BigInt(done);
-    const part = await withSpace(access, (gdb, space) => readBytes(gdb, space, address, length, site)).catch(
+    const part = await withMemory({ ...access, address }, (memory, place) => memory.read(place, length)).catch(
       keepRefusal,
     );
     if (part instanceof DebuggerRefusal) {
@@ -52,13 +48,10 @@ export async function readMemory(access: MemoryAccess, count: number): Promise<{
 }
 
 export function writeMemory(access: MemoryAccess, bytes: Buffer): Promise<void> {
-  // cuda-gdb refuses to write constant memory, which also has a global address.
-  return withSpace(access, (gdb, space) =>
-    writeBytes(gdb, space === "constant" ? "global" : space, access.address, bytes),
-  );
+  return withMemory(access, (memory, place) => memory.write(place, bytes));
 }
 
 /** The space that the memory is really in. */
 export function spaceOf(access: MemoryAccess): Promise<AddressSpace> {
-  return withSpace(access, (_, space) => Promise.resolve(space));
+  return withMemory(access, async (memory, place) => (await memory.locate(place)).space);
 }

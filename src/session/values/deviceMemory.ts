@@ -1,14 +1,15 @@
 /** Tells which memory an address or a variable really lies in. */
 import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
-import type { Gdb } from "../../gdb/gdb";
-import { deviceAddressesOf, findGlobals, isStaticStorage, listMappings } from "../../gdb/symbols";
+import type { Frame } from "../../gdb/frames";
+import type { Commands } from "../../gdb/gdb";
+import { learnGenericPointer, readAsText } from "../../gdb/memory";
+import { deviceAddressesOf, findGlobals, listMappings } from "../../gdb/symbols";
 import { evaluate } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";
 import type { Stop } from "../stop";
-import { parseType, type CType } from "./types";
 
 /** Call it inside a job. The driver reserves device addresses as inaccessible pages, which a debugger reads as zeros. */
-export async function isDeviceAddress(gdb: Gdb, stop: Stop, address: bigint): Promise<boolean> {
+export async function isDeviceAddress(gdb: Commands, stop: Stop, address: bigint): Promise<boolean> {
   if (!stop.target.knowsCuda || !stop.target.usesCuda || address === 0n) return false;
   const mappings = await stop.once("mappings", () => listMappings(gdb));
   const mapping = mappings.find(({ start, end }) => start <= address && address < end);
@@ -16,43 +17,57 @@ export async function isDeviceAddress(gdb: Gdb, stop: Stop, address: bigint): Pr
   return canRead(gdb, "global", address);
 }
 
-async function canRead(gdb: Gdb, space: string, address: bigint): Promise<boolean> {
+/** Before the first CUDA call there are no device pointers, but a `__device__` variable would already read as zero. */
+export function mayReachDevice({ target }: Stop, { path = "" }: Frame): boolean {
+  return target.knowsCuda && (target.usesCuda || /\.cuh?$/.test(path));
+}
+
+async function canRead(gdb: Commands, space: string, address: bigint): Promise<boolean> {
   return (await evaluate(gdb, `*(@${space} char*)${formatAddress(address)}`).catch(ignoreRefusal)) !== undefined;
 }
 
 /** Shared and local memory each appear among the generic addresses in a window of this size. */
-const WINDOW_BYTES = 1n << 24n;
+export const WINDOW_BYTES = 1n << 24n;
+/** No GPU has this much shared memory for a block, and a stack lies at the top of its window. */
+const MAX_SHARED_BYTES = 1n << 20n;
 /** Where a block's own shared variables begin on recent GPUs. It is seldom all zeros. */
-const SHARED_WITNESS = 0x400n;
+const SHARED_SAMPLE = 0x400n;
+const SAMPLE_BYTES = 16;
 
 /** Nothing tells where the windows are, so an address is in one if it reads the same as its offset in that space. */
-async function isInWindow(gdb: Gdb, space: "shared" | "local", address: bigint): Promise<boolean> {
+async function compareWindow(gdb: Commands, space: Window, address: bigint): Promise<"differs" | "zeros" | "same"> {
   const offset = address % WINDOW_BYTES;
-  const read = (from: string, at: bigint, count: number): Promise<string | undefined> =>
-    evaluate(gdb, `*(@${from} unsigned char*)${formatAddress(at)}@${count}`).catch(ignoreRefusal);
-  const direct = await read(space, offset, 1);
-  if (direct === undefined || direct !== (await read("generic", address, 1))) return false;
-  const witness = space === "shared" ? await read(space, SHARED_WITNESS, 16) : undefined;
-  return witness === undefined || witness === (await read("generic", address - offset + SHARED_WITNESS, 16));
+  const both = (at: bigint, count: number): Promise<(Buffer | undefined)[]> =>
+    Promise.all([
+      readAsText(gdb, space, at, count).catch(ignoreRefusal),
+      readAsText(gdb, "generic", address - offset + at, count).catch(ignoreRefusal),
+    ]);
+  const sampleAt = space === "shared" ? SHARED_SAMPLE : offset - (offset % BigInt(SAMPLE_BYTES));
+  const [own, sample] = await Promise.all([both(offset, 1), both(sampleAt, SAMPLE_BYTES)]);
+  const agree = ([direct, generic]: (Buffer | undefined)[]): boolean => !direct || !!generic?.equals(direct);
+  if (!own[0] || !agree(own) || !agree(sample)) return "differs";
+  return [own[0], sample[0]].some((bytes) => bytes?.some(Boolean)) ? "same" : "zeros";
 }
+
+export type Window = "shared" | "local";
 
 /**
  * Call it inside a job on a GPU thread. A generic read of an address that the GPU has not mapped falls back to the
  * host and gives zeros, so every address outside the two windows is read as global, which fails as it should.
  */
-export async function narrowGeneric(gdb: Gdb, stop: Stop, address: bigint): Promise<"global" | "generic"> {
+export async function spaceOfGeneric(gdb: Commands, stop: Stop, address: bigint): Promise<Window | "global"> {
+  const space = address % WINDOW_BYTES < MAX_SHARED_BYTES ? "shared" : "local";
+  const windows = await stop.once("windows", () => Promise.resolve(new Set<bigint>()));
+  if (windows.has(address / WINDOW_BYTES)) return space;
   if (await stop.once(`mapped page ${address >> 12n}`, () => canRead(gdb, "global", address))) return "global";
-  return (await isInWindow(gdb, "shared", address)) || (await isInWindow(gdb, "local", address)) ? "generic" : "global";
-}
-
-export interface DeviceVariable {
-  address: bigint;
-  type: CType;
+  await stop.once("generic pointer", () => learnGenericPointer(gdb));
+  const comparison = await compareWindow(gdb, space, address);
+  if (comparison === "same") windows.add(address / WINDOW_BYTES);
+  return comparison === "differs" ? "global" : space;
 }
 
 /** Call it inside a job. In a host frame a `__device__` variable's name means a placeholder that is always zero. */
-export async function findDeviceVariable(gdb: Gdb, stop: Stop, name: string): Promise<DeviceVariable | undefined> {
-  if (!(await isStaticStorage(gdb, name))) return undefined;
+export function findDeviceVariable(gdb: Commands, stop: Stop, name: string): Promise<bigint | undefined> {
   return stop.once(`device variable ${name}`, async () => {
     const qualified = name.replace(/^::/, "");
     const [declared, ...twins] = await findGlobals(gdb, qualified);
@@ -62,7 +77,7 @@ export async function findDeviceVariable(gdb: Gdb, stop: Stop, name: string): Pr
     if (/__managed__|@managed/.test([code, ...twins.map(({ type }) => type)].join())) return undefined;
     const [address, ...others] = await deviceAddressesOf(gdb, qualified, declared.file);
     if (others.length > 0) throw debuggingErrors.onSeveralDevices(name);
-    if (address !== undefined) return { address, type: parseType(declared.type) };
+    if (address !== undefined) return address;
     if (/__(device|constant)__/.test(code)) throw debuggingErrors.notOnDeviceYet(name);
     return undefined;
   });

@@ -2,14 +2,10 @@
  * assert, printf and malloc run driver code whose frames cuda-gdb hides. It does not restore the registers that this
  * code has used, and shows whatever they hold now as the callers' variables.
  */
-import { debuggingErrors } from "../../errors/debugging";
 import { listFrames, type Frame } from "../../gdb/frames";
 import type { Gdb } from "../../gdb/gdb";
-import { listLocals, type Local } from "../../gdb/variables";
 import { isGpu } from "../scheduler";
 import type { Context } from "../stop";
-import { namesIn } from "./expression";
-import { asSpace, parseType } from "./types";
 
 const DRIVER_CALL = /^(__assert_?fail|vprintf|malloc|free|__cuda_syscall\w*|cnp\w+)$/;
 
@@ -21,15 +17,4 @@ export function driverCallIn(innermost: Frame | undefined): string | undefined {
 /** Call it inside a job that has the context selected. */
 export async function driverCallAbove(gdb: Gdb, { owner, frame }: Context): Promise<string | undefined> {
   return isGpu(owner) && frame > 0 ? driverCallIn((await listFrames(gdb, 0, 1))[0]) : undefined;
-}
-
-export function livesInRegister({ type }: Local): boolean {
-  return asSpace(parseType(type).storage) === undefined;
-}
-
-/** Refuses an expression that names a register variable of the selected frame. */
-export async function refuseLostVariables(gdb: Gdb, expression: string, driverCall: string): Promise<void> {
-  const names = namesIn(expression);
-  const lost = (await listLocals(gdb)).find((local) => names.includes(local.name) && livesInRegister(local));
-  if (lost) throw debuggingErrors.registerLost(lost.name, driverCall);
 }

@@ -1,51 +1,18 @@
-import { debuggingErrors } from "../../errors/debugging";
-import { listLocals, listRegisters } from "../../gdb/variables";
+/** The scopes of a frame. */
+import { listRegisters } from "../../gdb/variables";
 import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { formatMask } from "../../protocol/hex";
 import { kernelById, locate, warpHolding, warpsOf } from "../grid/residency";
 import { isGpu } from "../scheduler";
-import { currentFrame } from "../stack";
-import type { Stop } from "../stop";
-import { isFortranName } from "./fortran/reader";
-import { unreadable, type Inspector } from "./inspector";
-import { livesInRegister } from "./lostRegisters";
-import { fixedChildren, pageOf, type Children, type Value } from "./value";
+import { readIn, type Context, type Stop } from "../stop";
+import { inspect } from "./inspector";
+import { fixedChildren, pageOf, type Children, type Variable } from "./variable";
 
-/** Arguments first, then variables from the innermost block outwards, then dynamic shared arrays. */
-export const locals: Children = async (inspector, page) => {
-  const [all, shared] = await Promise.all([listLocals(inspector.gdb), dynamicShared(inspector)]);
-  const listed = all.filter(({ name }) => !inspector.fortran || isFortranName(name));
-  const seen = new Map<string, number>();
-  const { driverCall } = inspector.rewriter;
-  const values = listed.map(async (local) => {
-    const { name, type, text } = local;
-    const hiders = seen.get(name) ?? 0;
-    seen.set(name, hiders + 1);
-    // A reference may be bound to device memory, and a very large array is listed as an error.
-    const needsOwnRead = hiders === 0 && (text.startsWith("@0x") || text.includes("max-value-size"));
-    if (needsOwnRead) return inspector.tryValue(name, name, type);
-    const label = hiders === 0 ? name : `${name} (shadowed${hiders > 1 ? ` ${hiders}` : ""})`;
-    if (driverCall && livesInRegister(local))
-      return unreadable(label, debuggingErrors.registerLost(name, driverCall), type);
-    const reading = { name: label, expression: hiders === 0 ? name : undefined, text, type };
-    return inspector.describe(reading).catch((error: unknown) => unreadable(label, error, type));
-  });
-  const described = await Promise.all(values);
-  const argumentsFirst = [true, false].flatMap((wanted) =>
-    described.filter((_, index) => listed[index]?.isArgument === wanted),
-  );
-  return pageOf([...argumentsFirst, ...shared.filter(({ name }) => !seen.has(name))], page);
-};
-
-async function dynamicShared(inspector: Inspector): Promise<Value[]> {
-  const { owner, stop } = inspector.context;
-  if (!isGpu(owner)) return [];
-  const { path, line = 0 } = await currentFrame(inspector.gdb, inspector.context);
-  const names = stop.target.sources.of(path).dynamicSharedAt(line);
-  return (await Promise.all(names.map((name) => inspector.tryValue(name, name)))).filter((value) => !value.unreadable);
+export function locals(context: Context): Children {
+  return async (page, radix) => pageOf(await inspect(context, (language) => language.locals(), { radix }), page);
 }
 
-function dimValue(name: string, index: Dim3): Value {
+function dimValue(name: string, index: Dim3): Variable {
   const axes = ["x", "y", "z"].map((axis, at) => ({
     name: axis,
     text: String(index[at]),
@@ -54,10 +21,10 @@ function dimValue(name: string, index: Dim3): Value {
   return { name, text: formatDim(index), type: "dim3", expression: name, children: fixedChildren(axes) };
 }
 
-export async function cudaCoordinates(stop: Stop, thread: GpuThread): Promise<Value[]> {
+export async function cudaCoordinates(stop: Stop, thread: GpuThread): Promise<Variable[]> {
   const [focus, kernel] = await Promise.all([locate(stop, thread), kernelById(stop, thread.kernel)]);
   const warp = warpHolding(thread.thread, kernel, await warpsOf(stop, kernel, thread.block));
-  const mask = (name: string, bits = 0): Value => ({ name, text: formatMask(bits) });
+  const mask = (name: string, bits = 0): Variable => ({ name, text: formatMask(bits) });
   const { cluster, clusterDim } = focus;
   return [
     dimValue("threadIdx", focus.thread),
@@ -82,12 +49,20 @@ const GPU_REGISTER_GROUPS = {
   "Uniform predicates": /^UP(\d+|T)$/,
 };
 
-export const registers: Children = async (inspector, page) => {
-  const all = (await listRegisters(inspector.gdb)).map(({ name, text }) => ({ name, text, expression: `$${name}` }));
-  const groups = Object.entries(isGpu(inspector.context.owner) ? GPU_REGISTER_GROUPS : {});
-  const grouped = groups.flatMap(([name, pattern]) => {
-    const members = all.filter((register) => pattern.test(register.name));
-    return members.length > 0 ? [{ name, text: `${members.length} registers`, children: fixedChildren(members) }] : [];
-  });
-  return pageOf([...all.filter(({ name }) => !groups.some(([, pattern]) => pattern.test(name))), ...grouped], page);
-};
+export const registers =
+  (context: Context): Children =>
+  async (page) => {
+    const all = (await readIn(context, listRegisters)).map(({ name, text }) => ({
+      name,
+      text,
+      expression: `$${name}`,
+    }));
+    const groups = Object.entries(isGpu(context.owner) ? GPU_REGISTER_GROUPS : {});
+    const grouped = groups.flatMap(([name, pattern]) => {
+      const members = all.filter((register) => pattern.test(register.name));
+      return members.length > 0
+        ? [{ name, text: `${members.length} registers`, children: fixedChildren(members) }]
+        : [];
+    });
+    return pageOf([...all.filter(({ name }) => !groups.some(([, pattern]) => pattern.test(name))), ...grouped], page);
+  };

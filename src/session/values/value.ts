@@ -1,42 +1,48 @@
-import type { GpuThread } from "../../protocol/coordinates";
 import type { AddressSpace } from "../../protocol/messages";
-import type { Inspector } from "./inspector";
+import { encode } from "./scalars";
+import type { ScalarType, Type } from "./types/type";
 
-/** Shared and local addresses mean nothing without the thread that holds them. */
-export interface MemoryPlace {
-  address: bigint;
+/** A generic address is any that a plain pointer holds: on the host it may be the GPU's, and on the GPU in any space. */
+export interface Address {
   space: AddressSpace;
-  owner?: GpuThread;
+  address: bigint;
 }
 
-export interface Page {
-  start: number;
-  count?: number;
+/** A register, a variable that the compiler has scattered, or a result: only the debugger can get at it. */
+export interface DebuggerPlace {
+  kind: "debugger";
+  expression: string;
+  /** cuda-gdb's word for where it lives, or `result`. */
+  storage?: string;
 }
 
-/** Reads a value's children, in the context that the value came from. */
-export type Children = (inspector: Inspector, page: Page) => Promise<Value[]>;
+export type Place = ({ kind: "memory"; field?: { offset: number; width: number } } & Address) | DebuggerPlace;
 
-export interface Value {
-  name: string;
-  text: string;
-  type?: string;
-  /** Where the data lives; for a pointer, the data that it points to. */
-  space?: string;
-  /** Evaluates to this value in its frame. Absent for a shadowed variable, whose name means another. */
-  expression?: string;
-  children?: Children;
-  /** Set when the children are this many elements. */
-  length?: number;
-  memory?: MemoryPlace;
-  unreadable?: boolean;
+export interface Value<Of extends Type = Type> {
+  type: Of;
+  /** An expression that the debugger gives the same type. See `TypeReader`. */
+  witness: string;
+  /** Absent for a scalar that was computed. */
+  place?: Place;
+  /** The data of a computed scalar. */
+  bits?: bigint;
+  /** What the debugger has just printed for it, which saves asking. */
+  printed?: string;
+  /** The width of a bit-field, which decides what it is promoted to. */
+  bitWidth?: number;
 }
 
-export function pageOf<Item>(items: Item[], { start, count }: Page): Item[] {
-  return items.slice(start, count === undefined ? undefined : start + count);
+export function hasKind<Kind extends Type["kind"]>(value: Value, kind: Kind): value is Value<Type & { kind: Kind }> {
+  return value.type.kind === kind;
 }
 
-/** Children that need no further reading. */
-export function fixedChildren(values: Value[]): Children {
-  return (_, page) => Promise.resolve(pageOf(values, page));
+export function computed<Of extends ScalarType>(type: Of, value: number | bigint, witness = "0"): Value<Of> {
+  return { type, witness, bits: encode(type, value) };
+}
+
+/** The same memory, or a part of it further on, as another type. */
+export function reinterpreted<Of extends Type>(value: Value, type: Of, offset = 0): Value<Of> | undefined {
+  const { place, witness } = value;
+  if (place?.kind !== "memory") return undefined;
+  return { type, witness, place: { kind: "memory", space: place.space, address: place.address + BigInt(offset) } };
 }

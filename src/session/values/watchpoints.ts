@@ -1,17 +1,18 @@
 import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
+import { valueErrors } from "../../errors/values";
 import type { DataTarget } from "../../gdb/breakpoints";
 import { selectFrame } from "../../gdb/control";
-import { listFrames } from "../../gdb/frames";
+import { listFrames, type Frame } from "../../gdb/frames";
 import type { Gdb } from "../../gdb/gdb";
-import { evaluate, listLocals, typeOf } from "../../gdb/variables";
+import { listLocals, typeOf } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";
 import { isGpu } from "../scheduler";
 import { hasSource } from "../stack";
-import { operand } from "./expression";
-import type { Inspector } from "./inspector";
-import { pointerTo } from "./types";
-
-export type Watchable = Omit<DataTarget, "kind" | "access">;
+import { mayReachDevice } from "./deviceMemory";
+import type { Watchable } from "./language";
+import type { Reader } from "./reader";
+import { pointerTo } from "./types/type";
+import type { Value } from "./value";
 
 /** The outermost frame that has a variable, since it lives longest. */
 async function longestLivedFrame(gdb: Gdb, thread: number): Promise<DataTarget["tiedTo"]> {
@@ -24,18 +25,18 @@ async function longestLivedFrame(gdb: Gdb, thread: number): Promise<DataTarget["
   throw debuggingErrors.nothingToTieTo();
 }
 
-/** The memory that an expression names. cuda-gdb accepts device watchpoints, which then misfire on the host. */
-export async function watchableOf(inspector: Inspector, expression: string): Promise<Watchable> {
-  const { gdb, context, rewriter } = inspector;
-  if (isGpu(context.owner)) throw debuggingErrors.deviceWatchpoint();
-  if (inspector.fortran) return inspector.fortran.watchable(expression);
-  const place = await inspector.placeOf(`&${operand(expression)}`);
-  if (place.space !== "host") throw debuggingErrors.deviceWatchpoint();
-  const named = pointerTo((await typeOf(gdb, expression)).replace(/ &$/, ""));
-  const parsesBack = (await typeOf(gdb, `(${named})0`).catch(ignoreRefusal)) !== undefined;
+/** A value's memory. cuda-gdb accepts device watchpoints, which then misfire on the host. */
+export async function watchableOf(reader: Reader, frame: Frame, value: Value): Promise<Watchable> {
+  const { owner, stop } = reader.context;
+  if (isGpu(owner)) throw debuggingErrors.deviceWatchpoint();
+  const found = await reader.addressIn(value);
+  if (!found) throw valueErrors.noAddress();
+  if ((await reader.memory.locate(found)).space !== "host") throw debuggingErrors.deviceWatchpoint();
+  const { name } = pointerTo(value.type, 0);
+  const parsesBack = (await typeOf(reader.gdb, `(${name})0`).catch(ignoreRefusal)) !== undefined;
   return {
-    pointerType: parsesBack ? named : `char (*)[${await evaluate(gdb, `sizeof(${expression})`)}]`,
-    address: formatAddress(place.address),
-    tiedTo: rewriter.hostMayReachDevice ? await longestLivedFrame(gdb, context.owner) : undefined,
+    pointerType: parsesBack ? name : `char (*)[${value.type.size}]`,
+    address: formatAddress(found.address),
+    tiedTo: mayReachDevice(stop, frame) ? await longestLivedFrame(stop.target.gdb, owner) : undefined,
   };
 }

@@ -1,7 +1,7 @@
 /** An array's elements under their own subscripts. It opens by its last dimension, as it lies in memory. */
-import type { Inspector } from "../inspector";
-import type { Children, Value } from "../value";
+import type { Children, Variable } from "../variable";
 import { extentOf, type Bounds } from "./bounds";
+import type { Fortran } from "./fortran";
 
 const PREVIEW_ELEMENTS = 8;
 const PREVIEW_LENGTH = 100;
@@ -31,51 +31,55 @@ function elementAt({ array, bounds, fixed }: Slab, offset: number): string {
 }
 
 /** Element by element, since the debugger's print of a whole array gives every element the first one's allocations. */
-async function previewOf(inspector: Inspector, slab: Slab): Promise<string> {
+async function previewOf(fortran: Fortran, slab: Slab): Promise<string> {
   const size = slab.bounds.reduce((product, dimension) => product * extentOf(dimension), 1);
   const offsets = Array.from({ length: Math.min(size, PREVIEW_ELEMENTS) }, (_, offset) => offset);
-  const elements = await Promise.all(offsets.map((offset) => inspector.tryValue("", elementAt(slab, offset))));
+  const elements = await Promise.all(offsets.map((offset) => fortran.tryValue("", elementAt(slab, offset))));
   const shown: string[] = [];
   for (const { text } of elements) if (shown.join().length < PREVIEW_LENGTH) shown.push(text);
   return `[${[...shown, ...(shown.length < size ? ["…"] : [])].join(", ")}]`;
 }
 
 export async function describeSlab(
-  inspector: Inspector,
+  fortran: Fortran,
   slab: Slab,
-): Promise<Pick<Value, "text" | "children" | "length">> {
+): Promise<Pick<Variable, "text" | "children" | "length">> {
   const last = slab.bounds.at(-1);
-  const text = await previewOf(inspector, slab);
+  const text = await previewOf(fortran, slab);
   if (!last || text === "[]") return { text };
   const extent = extentOf(last);
-  return { text, children: partsOf(slab, last.lower, extent), length: extent <= MAX_UNRANGED ? extent : undefined };
-}
-
-/** `count` subscripts of the slab's last dimension, from `first` on. */
-function partsOf(slab: Slab, first: number, count: number): Children {
-  return (inspector, page) => {
-    const start = first + Math.min(page.start, count);
-    const length = Math.min(page.count ?? count, first + count - start);
-    const most = page.count === undefined ? MAX_UNRANGED : 10 * MAX_UNRANGED;
-    if (length > most) return Promise.resolve(rangesOf(slab, start, length));
-    return Promise.all(Array.from({ length }, (_, offset) => partAt(inspector, slab, start + offset)));
+  return {
+    text,
+    children: partsOf(fortran, slab, last.lower, extent),
+    length: extent <= MAX_UNRANGED ? extent : undefined,
   };
 }
 
-async function partAt(inspector: Inspector, { array, bounds, fixed }: Slab, subscript: number): Promise<Value> {
-  const part = { array, bounds: bounds.slice(0, -1), fixed: [subscript, ...fixed] };
-  const name = subscriptsOf(part);
-  if (part.bounds.length === 0) return inspector.tryValue(name, array + name);
-  return { name, expression: array + name, ...(await describeSlab(inspector, part)) };
+/** `count` subscripts of the slab's last dimension, from `first` on. */
+function partsOf(owner: Fortran, slab: Slab, first: number, count: number): Children {
+  return owner.later((fortran, page) => {
+    const start = first + Math.min(page.start, count);
+    const length = Math.min(page.count ?? count, first + count - start);
+    const most = page.count === undefined ? MAX_UNRANGED : 10 * MAX_UNRANGED;
+    if (length > most) return Promise.resolve(rangesOf(fortran, slab, start, length));
+    return Promise.all(Array.from({ length }, (_, offset) => partAt(fortran, slab, start + offset)));
+  });
 }
 
-function rangesOf(slab: Slab, first: number, count: number): Value[] {
+async function partAt(fortran: Fortran, { array, bounds, fixed }: Slab, subscript: number): Promise<Variable> {
+  const part = { array, bounds: bounds.slice(0, -1), fixed: [subscript, ...fixed] };
+  const name = subscriptsOf(part);
+  if (part.bounds.length === 0) return fortran.tryValue(name, array + name);
+  return { name, expression: array + name, ...(await describeSlab(fortran, part)) };
+}
+
+function rangesOf(fortran: Fortran, slab: Slab, first: number, count: number): Variable[] {
   let size = MAX_UNRANGED;
   while (count / size > MAX_UNRANGED) size *= MAX_UNRANGED;
   return Array.from({ length: Math.ceil(count / size) }, (_, index) => {
     const start = first + index * size;
     const length = Math.min(size, first + count - start);
     const subscripts = [...slab.bounds.slice(1).map(() => ":"), `${start}:${start + length - 1}`, ...slab.fixed];
-    return { name: `(${subscripts.join()})`, text: "", children: partsOf(slab, start, length) };
+    return { name: `(${subscripts.join()})`, text: "", children: partsOf(fortran, slab, start, length) };
   });
 }

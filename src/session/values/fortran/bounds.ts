@@ -1,5 +1,5 @@
 import { ignoreRefusal } from "../../../errors/debugging";
-import type { Gdb } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/gdb";
 import { evaluate } from "../../../gdb/variables";
 
 export interface Bounds {
@@ -12,7 +12,7 @@ export interface Bounds {
 const MAX_STRIDE = 1n << 56n;
 
 /** Nothing for an array that has no data. */
-export async function boundsOf(gdb: Gdb, array: string, dimensions: string[]): Promise<Bounds[] | undefined> {
+export async function boundsOf(gdb: Commands, array: string, dimensions: string[]): Promise<Bounds[] | undefined> {
   if (dimensions.includes(":")) return undefined;
   return Promise.all(
     dimensions.map(async (dimension) => {
@@ -34,13 +34,13 @@ export function formatBounds(bounds: Bounds[]): string {
   return `(${bounds.map(({ lower, upper }) => `${lower}:${upper ?? "*"}`).join(", ")})`;
 }
 
-export async function addressOfVariable(gdb: Gdb, variable: string): Promise<bigint | undefined> {
+export async function addressOfVariable(gdb: Commands, variable: string): Promise<bigint | undefined> {
   const text = await evaluate(gdb, `loc(${variable})`).catch(ignoreRefusal);
   return text !== undefined && /^(0x[\da-f]+|-?\d+)$/.test(text) ? BigInt.asUintN(64, BigInt(text)) : undefined;
 }
 
 /** Whether some dimension has a negative stride, as a pointer to `a(n:1:-1)` has. */
-export async function isReversed(gdb: Gdb, array: string, bounds: Bounds[]): Promise<boolean> {
+export async function isReversed(gdb: Commands, array: string, bounds: Bounds[]): Promise<boolean> {
   const addressAfterStep = (stepped: number): Promise<bigint | undefined> =>
     addressOfVariable(gdb, `${array}(${bounds.map(({ lower }, index) => lower + Number(index === stepped)).join()})`);
   const steps = bounds.flatMap((dimension, index) => (extentOf(dimension) > 1 ? [index] : []));

@@ -1,0 +1,69 @@
+/** What holds at a place in the code at every stop: the types there, and what names mean. */
+import { isUnknownName } from "../../errors/values";
+import type { Frame } from "../../gdb/frames";
+import type { Commands, Gdb } from "../../gdb/gdb";
+import { learnGenericPointer } from "../../gdb/memory";
+import { evaluateInteger } from "../../gdb/variables";
+import { isGpu } from "../scheduler";
+import type { Context } from "../stop";
+import type { Platform } from "./types/builtins";
+import type { Type } from "./types/type";
+import { TypeReader } from "./types/typeReader";
+
+const REMEMBERED_PLACES = 512;
+
+export class Facts {
+  readonly types = new Map<string, Type>();
+  private readonly known = new Map<string, Promise<unknown>>();
+
+  once<Result>(key: string, find: () => Promise<Result>): Promise<Result> {
+    if (!this.known.has(key)) {
+      const finding = find();
+      this.known.set(key, finding);
+      // Any other failure may be one thread's, or one stop's.
+      finding.catch((error: unknown) => isUnknownName(error) || this.known.delete(key));
+    }
+    return this.known.get(key) as Promise<Result>;
+  }
+}
+
+const sessions = new WeakMap<Gdb, Map<string, Facts>>();
+
+function factsOf(gdb: Gdb, key: string): Facts {
+  const places = sessions.get(gdb) ?? new Map<string, Facts>();
+  if (!sessions.has(gdb))
+    sessions.set(
+      gdb.on("libraryLoaded", () => places.clear()),
+      places,
+    );
+  if (places.size > REMEMBERED_PLACES) places.clear();
+  const facts = places.get(key) ?? new Facts();
+  places.set(key, facts);
+  return facts;
+}
+
+async function readPlatform(gdb: Commands): Promise<Platform> {
+  const questions = ["sizeof(long)", "sizeof(void*)", "(int)((char)-1 < 0)"];
+  const [longSize = 8, pointerSize = 8, signed] = (
+    await Promise.all(questions.map((each) => evaluateInteger(gdb, each)))
+  ).map(Number);
+  return { longSize, pointerSize, charIsSigned: signed === 1 };
+}
+
+export interface Knowledge {
+  types: TypeReader;
+  /** About this instruction. */
+  here: Facts;
+}
+
+/** A launch has a number of its own, so code that has been unloaded is never mistaken for the next at its address. */
+export async function knowledgeAt(gdb: Commands, { stop, owner }: Context, frame: Frame): Promise<Knowledge> {
+  const side = isGpu(owner) ? `kernel ${owner.kernel}` : "host";
+  const at = (...key: unknown[]): Facts => factsOf(stop.target.gdb, [side, ...key].join());
+  const everywhere = at();
+  const platform = await everywhere.once("platform", () => readPlatform(gdb));
+  const onGenericPointer = (witness: string): Promise<void> =>
+    everywhere.once("generic pointer", () => learnGenericPointer(gdb, witness));
+  const types = new TypeReader(gdb, platform, at(frame.path, frame.function).types, isGpu(owner), onGenericPointer);
+  return { types, here: at(frame.address, frame.function, frame.level > 0) };
+}

@@ -1,0 +1,82 @@
+/** The variables that a frame's own code declares or captures, and the members that it reaches through `this`. */
+import { debuggingErrors, ignoreRefusal } from "../../../errors/debugging";
+import { parseTypeName, storageOf } from "../../../gdb/typeNames";
+import { listLocals, type Local } from "../../../gdb/variables";
+import type { Facts } from "../knowledge";
+import type { Field, Reader } from "../reader";
+import { asSpace, type RecordType, type Type } from "../types/type";
+import { LAMBDA } from "../types/typeReader";
+import { hasKind, type Value } from "../value";
+
+/** What compilers add for a range-based `for`, a lambda or an `assert`. */
+const COMPILERS_OWN =
+  /^(__for_(range|begin|end)|__(range|begin|end|T)\d+|__closure|__(PRETTY_)?FUNCTION__|__func__|)\s*$/;
+
+export function isCompilersOwn(name: string): boolean {
+  return COMPILERS_OWN.test(name);
+}
+
+export class FrameVariables {
+  private listing: Promise<Local[]> | undefined;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly here: Facts,
+  ) {}
+
+  /** With the values that they have now. */
+  list(): Promise<Local[]> {
+    return (this.listing ??= listLocals(this.reader.gdb));
+  }
+
+  async declared(name: string): Promise<Local | undefined> {
+    // On the host an array's length can differ from one call to the next.
+    const locals = await (this.reader.onGpu ? this.here.once("locals", () => this.list()) : this.list());
+    return locals.find((local) => local.name === name);
+  }
+
+  /** A reference is still one. `printed` is the variable's text from a listing of this job. */
+  async stored({ name, type: listed }: Local, reader: Reader, printed?: string): Promise<Value> {
+    const typeName = parseTypeName(listed);
+    const storage = storageOf(typeName);
+    if (reader.driverCall && !asSpace(storage)) throw debuggingErrors.registerLost(name, reader.driverCall);
+    const type = await this.here.once<Type>(`type ${name} ${listed}`, () => reader.types.read(typeName, name));
+    return reader.settled({ type, witness: name, place: { kind: "debugger", expression: name, storage }, printed });
+  }
+
+  /** In the body of a GPU lambda, `this` is the closure. The host's compilers list captures as locals. */
+  async captures(reader: Reader): Promise<Field[] | undefined> {
+    const self = await this.declared("this");
+    if (!self || !reader.onGpu) return undefined;
+    const pointer = (from: Reader): Promise<Value> => this.stored(self, from);
+    const closure = await recordBehind(reader.dry, await pointer(reader.dry));
+    if (closure?.type.tag !== LAMBDA) return undefined;
+    return reader.fieldsOf(closure.type, async () => (await recordBehind(reader, await pointer(reader))) ?? closure);
+  }
+
+  /** `isImplicit`: the debugger may not know it by this name. */
+  async find(name: string, reader: Reader): Promise<{ value: Value; isImplicit: boolean } | undefined> {
+    const local = await this.declared(name);
+    const captures = !local || name === "this" ? await this.captures(reader) : undefined;
+    const capture = captures?.find((field) => field.name === name);
+    if (capture) return { value: await capture.read(), isImplicit: true };
+    if (local) {
+      const stored = await this.stored(local, reader);
+      const value = await reader.referent(stored);
+      return { value, isImplicit: reader.onGpu && value !== stored };
+    }
+    const self = async (from: Reader): Promise<Value<RecordType> | undefined> => {
+      const pointer = name === "this" ? undefined : (await this.find("this", from))?.value;
+      return pointer && (hasKind(pointer, "record") ? pointer : recordBehind(from, pointer));
+    };
+    const shape = await self(reader.dry).catch(ignoreRefusal);
+    if (!shape || !(await reader.dry.member(shape, name))) return undefined;
+    const value = await reader.member((await self(reader)) ?? shape, name);
+    return value && { value, isImplicit: false };
+  }
+}
+
+async function recordBehind(reader: Reader, pointer: Value): Promise<Value<RecordType> | undefined> {
+  const target = hasKind(pointer, "pointer") ? await reader.target(pointer) : undefined;
+  return target && hasKind(target, "record") ? target : undefined;
+}

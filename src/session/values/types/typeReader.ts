@@ -1,0 +1,169 @@
+/**
+ * Reads types from the debugger. A type's name is no way to ask for it: nvcc leaves out scopes, and calls many types
+ * `Layout<type, type>`. So each question goes through a *witness*, an expression that has the type and is never run.
+ */
+import { ignoreRefusal } from "../../../errors/debugging";
+import type { Commands } from "../../../gdb/gdb";
+import { parseLayout, printLayout, type Declared, type EnumLayout, type RecordLayout } from "../../../gdb/layouts";
+import { demangle } from "../../../gdb/symbols";
+import { bareName, closingOf, innerType, parseTypeName, spellType, storageOf, type TypeName } from "../../../gdb/typeNames";
+import { evaluateInteger } from "../../../gdb/variables";
+import { formatAddress } from "../../../protocol/hex";
+import { builtinType, type Platform } from "./builtins";
+import { asSpace, type Base, type Member, type PointerType, type Type } from "./type";
+
+/** Any address will do to find where a base lies, unless some base is virtual. */
+const SOME_ADDRESS = 4096n;
+export const GPU_BASE = "__b_";
+export const LAMBDA = "<lambda>";
+
+/** Names come from the program's files, and only these are safe to hand back to the debugger. */
+export function isIdentifier(name: string): boolean {
+  return /^[\p{L}_][\p{L}\w$]*$/u.test(name);
+}
+
+export function witnessOfName(name: TypeName): string {
+  const base = bareName(name.base);
+  // Quoted, a name is looked up as it stands, whatever it holds. But then it must be spelled as the debugger does.
+  const quoted = /[<(]/.test(base) && !base.includes("'") ? `'${base}'` : base;
+  const pointer = { kind: "pointer", sign: "*", qualifiers: "" } as const;
+  return `(*(${spellType({ base: quoted, derivations: [pointer, ...name.derivations] })})0)`;
+}
+
+export function witnessOfMember(owner: string, { name, type }: Pick<Member, "name" | "type">): string {
+  if (isIdentifier(name)) return `${owner}.${name}`;
+  return type.kind === "pointer" ? witnessOfName(parseTypeName(type.name)) : owner;
+}
+
+export function witnessOfTarget({ isReference }: PointerType, pointer: string): string {
+  if (isReference) return `(*&${pointer})`;
+  // Taking an address is undone, since the debugger refuses to do that for some values.
+  return pointer.startsWith("(&") && closingOf(pointer, 0) === pointer.length - 1 ? pointer.slice(2, -1) : `(*${pointer})`;
+}
+
+/** Where a base lies in an object of the host. */
+export async function offsetOfBase(gdb: Commands, witness: string, base: string, object: bigint): Promise<number> {
+  const cast = witnessOfName(parseTypeName(base)).slice(2, -2);
+  const address = await evaluateInteger(gdb, `(long long)${cast}(__typeof__(&${witness}))${formatAddress(object)}`);
+  return Number(address - object);
+}
+
+function hasData(type: Type): boolean {
+  return type.kind !== "record" || type.members.length > 0 || type.bases.some((base) => hasData(base.type));
+}
+
+export class TypeReader {
+  constructor(
+    private readonly gdb: Commands,
+    readonly platform: Platform,
+    /** The types that have been read in this function, by what the debugger printed for them. */
+    private readonly known: Map<string, Type>,
+    private readonly onGpu: boolean,
+    private readonly onGenericPointer: (witness: string) => Promise<void>,
+  ) {}
+
+  read(type: TypeName, witness: string): Promise<Type> {
+    return this.build({ type }, witness);
+  }
+
+  /** From what `ptype` has printed. */
+  fromLayout(printed: string, witness: string): Promise<Type> {
+    return this.build(parseLayout(printed), witness, true);
+  }
+
+  async targetOf(pointer: PointerType, witness: string): Promise<Type> {
+    return (pointer.target ??= await this.read(
+      pointer.targetName,
+      witnessOfTarget(pointer, witness),
+    ));
+  }
+
+  /** `isResolved`: the debugger has no more to say about the base than is here. */
+  private async build({ type, body }: Declared, witness: string, isResolved = false): Promise<Type> {
+    const [name, derivation, inner] = [spellType(type), type.derivations[0], innerType(type)];
+    if (derivation?.kind === "function") return { kind: "function", name, size: 1 };
+    if (derivation?.kind === "array") {
+      const element = await this.build({ type: inner, body }, `${witness}[0]`, isResolved);
+      const { length = 0 } = derivation;
+      return { kind: "array", name, size: length * element.size, element, length };
+    }
+    if (derivation && !derivation.sign.includes("::")) {
+      const [size, space, isReference] = [
+        this.platform.pointerSize,
+        asSpace(storageOf(inner)),
+        derivation.sign !== "*",
+      ];
+      if (space === "generic") await this.onGenericPointer(isReference ? `&${witness}` : witness);
+      return { kind: "pointer", name: await this.readable(name), size, isReference, space, targetName: inner };
+    }
+    const builtin = derivation ? undefined : builtinType(type.base, this.platform);
+    if (builtin) return builtin;
+    if (derivation || (isResolved && !body)) return { kind: "opaque", name, size: await this.sizeOf(witness) };
+    const shown = await this.readable(name);
+    if (body?.kind === "record") return this.record(shown, body, witness);
+    if (body?.kind === "enum") return this.enumeration(shown, body, witness);
+    return { ...(await this.resolve(witness)), name: shown };
+  }
+
+  private async resolve(witness: string): Promise<Type> {
+    const printed = await printLayout(this.gdb, witness);
+    // On the GPU, equal prints can hide different types behind their members' typedefs.
+    const key = this.onGpu ? `${witness}\n${printed}` : printed;
+    const type = this.known.get(key) ?? (await this.fromLayout(printed, witness));
+    this.known.set(key, type);
+    return type;
+  }
+
+  /** nvcc records some types by their mangled names. */
+  private async readable(declared: string): Promise<string> {
+    const name = declared.replace(/\b(struct|class|union|enum) (?!\{)/, "");
+    const [recorded, mangled] = /(?<=^(?:const |volatile )*)(?:_Z|__SO__)([NZ]\w+)/.exec(name) ?? [];
+    if (!recorded || !mangled) return name;
+    const plain = /Ul\w*E\d*_E?$/.test(mangled) ? LAMBDA : await demangle(this.gdb, mangled);
+    return name.replace(recorded, () => plain ?? recorded);
+  }
+
+  private async sizeOf(witness: string): Promise<number> {
+    return Number((await evaluateInteger(this.gdb, `sizeof(${witness})`).catch(ignoreRefusal)) ?? 0);
+  }
+
+  private async enumeration(name: string, { underlying, enumerators }: EnumLayout, witness: string): Promise<Type> {
+    const integer = builtinType(underlying ?? "", this.platform);
+    if (integer?.kind === "integer")
+      return { kind: "enum", name, size: integer.size, isSigned: integer.isSigned, enumerators };
+    const size = (await this.sizeOf(witness)) || 4;
+    return { kind: "enum", name, size, isSigned: [...enumerators.values()].some((value) => value < 0n), enumerators };
+  }
+
+  private async record(name: string, layout: RecordLayout, witness: string): Promise<Type> {
+    const stored = layout.members.filter(({ name, bitWidth }) => (name || !bitWidth) && !/^_+vptr/.test(name));
+    const [hostBases, all] = await Promise.all([
+      Promise.all(layout.bases.map((base) => this.base(base, witness))),
+      Promise.all(
+        stored.map(async ({ name, bitOffset, bitWidth, ...declared }): Promise<Member> => {
+          const unknown: Type = { kind: "opaque", name: spellType(declared.type), size: 0 };
+          const own = witnessOfMember(witness, { name, type: unknown });
+          // Without a witness of its own, a member could only be asked for as its owner.
+          const canBeRead = own !== witness || declared.body || declared.type.derivations[0]?.kind === "pointer";
+          const type = canBeRead && (await this.build(declared, own).catch(ignoreRefusal));
+          return { name, type: type || unknown, bitOffset, bitWidth };
+        }),
+      ),
+    ]);
+    const members = all.filter((member) => !member.name.startsWith(GPU_BASE));
+    const gpuBases = all
+      .filter((member) => member.name.startsWith(GPU_BASE))
+      .map(({ name: member, type, bitOffset }): Base => ({ type, offset: bitOffset / 8, member }));
+    const { isUnion, size } = layout;
+    return { kind: "record", name, tag: bareName(name), size, isUnion, bases: [...hostBases, ...gpuBases], members };
+  }
+
+  private async base({ name, isVirtual }: RecordLayout["bases"][number], derived: string): Promise<Base> {
+    const named = parseTypeName(name);
+    const [type = { kind: "opaque", name, size: 0 }, offset] = await Promise.all([
+      this.read(named, witnessOfName(named)).catch(ignoreRefusal),
+      isVirtual ? undefined : offsetOfBase(this.gdb, derived, name, SOME_ADDRESS).catch(ignoreRefusal),
+    ]);
+    return { type, isVirtual, offset: hasData(type) ? offset : 0 };
+  }
+}
