@@ -69,6 +69,14 @@ export function provideBinaryReaders() {
   }
 }
 
+/** Tells the GPU tests where CUTLASS's headers are. */
+export function provideCutlass() {
+  const headers = join(TOOLS, "cutlass/include");
+  if (!process.env.LANEWISE_TEST_CUTLASS && !existsSync(headers))
+    createEnvironment("cutlass", ["cutlass=4.3"], ["--no-deps"]);
+  process.env.LANEWISE_TEST_CUTLASS ||= headers;
+}
+
 export function provideClangd() {
   const isRecent = (clangd) => /version (\d+)/.exec(spawnSync(clangd, ["--version"]).stdout)?.[1] >= 19;
   const clangd =

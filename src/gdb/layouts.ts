@@ -32,9 +32,9 @@ export interface EnumLayout {
 /** The offset in bytes and bits, which a union's members lack, then the size. */
 const POSITION = /^\/\*\s*(?:(\d+)(?::\s*(\d+))?\s*\|)?\s*\d+\s*\*\/\s*(.*)$/;
 const TOTAL_SIZE = /\/\* total size \(bytes\):\s*(\d+)/;
-const NAME = String.raw`[\p{L}\w$.]+`;
-const NAME_IN_PARENTHESES = new RegExp(String.raw`(?<=\([^()]*[*&][^()]*?)${NAME}(?=(\[\d*\])*\))`, "u");
-const NAME_AT_END = new RegExp(String.raw`(?<=[\s*&]|^)${NAME}(?=(\[[^\]]*\])*( __attribute__.*)?$)`, "u");
+const NAME = String.raw`[\w$.\u00a1-\uffff]+`;
+const NAME_IN_PARENTHESES = new RegExp(String.raw`(?<=\([^()]*[*&][^()]*?)${NAME}(?=(\[\d*\])*\))`);
+const NAME_AT_END = new RegExp(String.raw`(?<=[\s*&]|^)${NAME}(?=(\[[^\]]*\])*( __attribute__.*)?$)`);
 const NO_NAME = /^(const|volatile|restrict|char|short|int|long)$/;
 
 /** Takes the member's name out of `float (&list)[3]`. */

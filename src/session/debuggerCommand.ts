@@ -2,6 +2,7 @@ import { debuggingErrors } from "../errors/debugging";
 import { shellCommand } from "../gdb/control";
 import type { Gdb } from "../gdb/gdb";
 import type { Site } from "../host/site";
+import { forgetKnowledge } from "./values/knowledge";
 
 /** These read further lines, and would take them from the MI stream. */
 const BLOCK_COMMANDS = [
@@ -21,6 +22,7 @@ const INTERACTIVE = /^(pi|python-i[\w-]*|gr|guile-r[\w-]*|tui|layout|focus|edit?
 /** Runs a command that the user wrote, CLI or MI, and returns what it printed. */
 export async function runDebuggerCommand(gdb: Gdb, site: Site, text: string): Promise<string> {
   const command = text.trim();
+  forgetKnowledge(gdb);
   const isMultiLine = /[\r\n]/.test(command);
   if (command.startsWith("-") && !isMultiLine) {
     const { output, fields } = await gdb.send(command);

@@ -76,6 +76,8 @@ test("the Triton example stops in its kernel, and not for an ordinary line", asy
   const session = await launch(t, { args: [script], env }, { [script]: breakpoints });
   await assertStoppedAt(session, script, "store");
   assert.deepEqual((await session.focus()).gridDim, [4, 1, 1]);
+  // libnccl has a variable of this name.
+  assert.match(await session.refusal("evaluate", { expression: "pid" }), /No symbol "pid"/);
   assert.match(await session.outputAtEnd(script), /^140\.0$/m);
   assert.doesNotMatch(session.output("console"), /not hit/);
 });

@@ -9,7 +9,18 @@ import { DebugSession } from "./debugSession";
 import { temporaryFolder } from "./programs";
 import { fc, runs } from "./seeded";
 
-const INTEGERS = ["bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long", "unsigned long long"];
+const INTEGERS = [
+  "bool",
+  "char",
+  "signed char",
+  "unsigned char",
+  "short",
+  "unsigned short",
+  "int",
+  "unsigned",
+  "long",
+  "unsigned long long",
+];
 const FLOATS = ["float", "double"];
 const BITS = { unsigned: 32, int: 32, "long long": 64, "unsigned long long": 64, "unsigned char": 8, short: 16 };
 
@@ -18,7 +29,10 @@ const term = (text, kind, isPlain = true) => ({ text, kind, isPlain });
 
 class Generator {
   private readonly numbers = fc.sample(fc.nat(), { ...runs(1), numRuns: 1 << 17, unbiased: true }).values();
-  readonly declarations = ["enum Plain { Low = -2, High = 9 };", "enum class Scoped : unsigned short { Only = 40000 };"];
+  readonly declarations = [
+    "enum Plain { Low = -2, High = 9 };",
+    "enum class Scoped : unsigned short { Only = 40000 };",
+  ];
   private members = 0;
 
   below(limit) {
@@ -31,8 +45,14 @@ class Generator {
 
   integer() {
     const small = () => String(this.below(41) - 20);
-    const large = () => `${this.pick(["", "-"])}0x${this.below(2 ** 31).toString(16)}${this.below(2 ** 31).toString(16)}ll`;
-    return this.pick([small, small, large, () => this.pick(["127", "128", "255", "32768", "2147483647", "0x80000000"])])();
+    const large = () =>
+      `${this.pick(["", "-"])}0x${this.below(2 ** 31).toString(16)}${this.below(2 ** 31).toString(16)}ll`;
+    return this.pick([
+      small,
+      small,
+      large,
+      () => this.pick(["127", "128", "255", "32768", "2147483647", "0x80000000"]),
+    ])();
   }
 
   float() {
@@ -41,7 +61,9 @@ class Generator {
 
   valueFor({ type, kind }) {
     if (kind === "narrow") return `${type}(${this.float()}f)`;
-    return type === "Plain" ? this.pick(["Low", "High"]) : `(${type})${kind === "float" ? this.float() : this.integer()}`;
+    return type === "Plain"
+      ? this.pick(["Low", "High"])
+      : `(${type})${kind === "float" ? this.float() : this.integer()}`;
   }
 
   /** Declares a struct, and gives the paths to its numbers. */
@@ -50,12 +72,20 @@ class Generator {
     const leaves = bases.flatMap((base) => base.leaves.map((leaf) => ({ ...leaf, isPlain: false })));
     const lines = Array.from({ length: 3 + this.below(5) }, () => {
       const [member, roll] = [`m${this.members++}`, this.below(12)];
-      const add = (path, type, kind, more = {}) => leaves.push({ path, type, kind, isPlain: kind !== "narrow", ...more });
+      const add = (path, type, kind, more = {}) =>
+        leaves.push({
+          path,
+          type,
+          kind,
+          isPlain: kind !== "narrow",
+          cast: kind === "narrow" ? "(float)" : "",
+          ...more,
+        });
       if (roll < 4) {
         const [type, bits] = this.pick(Object.entries(BITS));
-        // gcc and nvcc disagree on what a wider field of 32 bits or fewer is promoted to.
-        const width = bits === 64 ? 33 + this.below(32) : 1 + this.below(bits);
-        add(member, type, "integer", { isField: true, isPlain: false });
+        const width = 1 + this.below(bits);
+        // Against the standard, gcc does some arithmetic on a 64-bit field in the field's own width.
+        add(member, type, "integer", { isField: true, isPlain: false, cast: bits === 64 ? `(${type})` : "" });
         return `${type} ${member} : ${width};${this.below(5) === 0 ? ` ${type} : ${this.below(4)};` : ""}`;
       }
       if (roll < 6 && earlier.length > 0) {
@@ -65,11 +95,22 @@ class Generator {
         return `${inner.name} ${member}${index && "[2]"};`;
       }
       const kind = this.pick(["integer", "integer", "float", "narrow"]);
-      const type = this.pick({ integer: [...INTEGERS, "Plain"], float: FLOATS, narrow: ["__half", "__nv_bfloat16", "__nv_fp8_e4m3"] }[kind]);
-      const [extents, index] = this.pick([["", ""], ["", ""], ["[3]", "[2]"], ["[2][3]", "[1][1]"]]);
+      const type = this.pick(
+        { integer: [...INTEGERS, "Plain"], float: FLOATS, narrow: ["__half", "__nv_bfloat16", "__nv_fp8_e4m3"] }[kind],
+      );
+      const [extents, index] = this.pick([
+        ["", ""],
+        ["", ""],
+        ["[3]", "[2]"],
+        ["[2][3]", "[1][1]"],
+      ]);
       add(member + index, type, kind);
       const declaration = `${type} ${member}${extents};`;
-      return roll === 6 && kind !== "narrow" ? `union { char m${this.members++}; ${declaration} };` : roll === 7 ? `alignas(16) ${declaration}` : declaration;
+      return roll === 6 && kind !== "narrow"
+        ? `union { char m${this.members++}; ${declaration} };`
+        : roll === 7
+          ? `alignas(16) ${declaration}`
+          : declaration;
     });
     const list = bases.map((base) => base.name).join(", ");
     this.declarations.push(`struct ${name}${list && ` : ${list}`} {\n  ${lines.join("\n  ")}\n};`);
@@ -81,9 +122,12 @@ class Generator {
     if (depth === 0) {
       if (this.below(5) > 0) {
         const leaf = this.pick(leaves.filter((each) => (each.kind === "integer") === (kind === "integer")));
-        return leaf.kind === "narrow" ? term(`(float)${leaf.text}`, kind, false) : leaf;
+        return term((leaf.cast ?? "") + leaf.text, kind, leaf.isPlain);
       }
-      const literals = kind === "float" ? ["0.1f", "2.5", "1e3f", "0x1.8p1"] : ["7", "3u", "'a'", "017", "0xffffffff", "5000000000", "1ull", "true"];
+      const literals =
+        kind === "float"
+          ? ["0.1f", "2.5", "1e3f", "0x1.8p1"]
+          : ["7", "3u", "'a'", "017", "0xffffffff", "5000000000", "1ull", "true"];
       return term(this.pick(literals), kind);
     }
     const parts = [];
@@ -110,7 +154,11 @@ class Generator {
             () => `(${this.pick(["~", "!", "+"])}${same()})`,
           ];
     const text = this.pick([...common, ...forms])();
-    return term(text, kind, parts.every(({ isPlain }) => isPlain));
+    return term(
+      text,
+      kind,
+      parts.every(({ isPlain }) => isPlain),
+    );
   }
 }
 
@@ -134,20 +182,41 @@ function generate(count, onGpu) {
   const generator = new Generator();
   const structs = [];
   for (let index = 0; index < 7; index++) structs.push(generator.struct(`S${index}`, structs));
-  const scalars = [...INTEGERS, ...FLOATS].map((type, index) => ({ type, path: `v${index}`, kind: FLOATS.includes(type) ? "float" : "integer" }));
-  const holders = [["own.", structs[6]], ["far->", structs[5]], ["near.", structs[4]], ["far[1].", structs[5]], ["small.", structs[3]]];
-  const members = holders.flatMap(([holder, { leaves }]) => leaves.map((leaf) => ({ ...leaf, holder, text: holder + leaf.path, isPlain: leaf.isPlain && holder !== "near." })));
-  const leaves = [...members, ...scalars.map(({ path, kind }) => term(path, kind))];
+  const scalars = [...INTEGERS, ...FLOATS].map((type, index) => ({
+    type,
+    path: `v${index}`,
+    kind: FLOATS.includes(type) ? "float" : "integer",
+  }));
+  const holders = [
+    ["own.", structs[6]],
+    ["far->", structs[5]],
+    ["near.", structs[4]],
+    ["far[1].", structs[5]],
+    ["small.", structs[3]],
+  ];
+  const members = holders.flatMap(([holder, { leaves }]) =>
+    leaves.map((leaf) => ({ ...leaf, holder, text: holder + leaf.path, isPlain: leaf.isPlain && holder !== "near." })),
+  );
+  // A signed product that overflows is undefined, and the debugger does not wrap it.
+  const leaves = [...members, ...scalars.map((scalar) => ({ ...scalar, text: scalar.path, isPlain: true }))].map(
+    (leaf) => {
+      const value = generator.valueFor(leaf);
+      return { ...leaf, value, isPlain: leaf.isPlain && !/^\((int|long)\)-?(0x|2147)/.test(value) };
+    },
+  );
   const cases = [
-    ...leaves.map((leaf) => (leaf.kind === "narrow" ? term(`(float)${leaf.text}`, "float", false) : term(`+${leaf.text}`, leaf.kind, false))),
-    ...members.filter(({ isField }) => !isField).map(({ text, holder }) => term(`(char*)&${text} - (char*)&${holder === "far->" ? "*far" : holder.slice(0, -1)}`, "integer", false)),
+    ...leaves.map((leaf) => term(`+${leaf.cast ?? ""}${leaf.text}`, leaf.kind, false)),
+    ...members
+      .filter(({ isField }) => !isField)
+      .map(({ text, holder }) =>
+        term(`(char*)&${text} - (char*)&${holder === "far->" ? "*far" : holder.slice(0, -1)}`, "integer", false),
+      ),
     ...structs.map(({ name }, index) => term(index > 2 ? `sizeof(${name})` : "sizeof own", "integer", false)),
     ...Array.from({ length: count }, () => generator.expression(leaves, 3)),
   ];
   const body = [
     ...["S6 own;", "S3 small;"],
-    ...scalars.map((scalar) => `${scalar.type} ${scalar.path} = ${generator.valueFor(scalar)};`),
-    ...members.map((leaf) => `${leaf.text} = ${generator.valueFor(leaf)};`),
+    ...leaves.map(({ holder, type, text, value }) => `${holder ? "" : `${type} `}${text} = ${value};`),
     "pause(v8 + 1, v11 / 3);",
     ...cases.map(({ text }) => `show(${text});`),
   ];
@@ -165,7 +234,9 @@ export function buildDifferential(folder, count, onGpu, flags = []) {
   const [path, program] = [join(folder, onGpu ? "generated.cu" : "generated.cpp"), join(folder, "generated")];
   writeFileSync(path, source);
   // A fused multiply-add rounds once, where the expression as written rounds twice.
-  const side = onGpu ? ["-G", "-arch=native", "-fmad=false"] : ["-Xcompiler=-fwrapv,-ffp-contract=off", "-D__noinline__="];
+  const side = onGpu
+    ? ["-G", "-arch=native", "-fmad=false"]
+    : ["-Xcompiler=-fwrapv,-ffp-contract=off", "-D__noinline__="];
   execFileSync("nvcc", ["-g", "-std=c++17", "-w", ...side, ...flags, path, "-o", program]);
   return { path, program, cases, line: source.split("\n").findIndex((line) => line.endsWith("// stop")) + 1 };
 }
@@ -189,15 +260,26 @@ export async function checkDifferential(t, onGpu) {
   await session.stopped();
   for (const [index, { text, isPlain }] of cases.entries()) {
     const condition = isPlain && emit(parse(text).tree);
-    if (condition) asConditions.set(index, await session.type(`-exec output (int)!!${condition}`));
+    // Where the debugger refuses, it stops, and Lanewise decides.
+    const { body } = condition
+      ? await session.send("evaluate", { expression: `-exec output (int)!!${condition}` })
+      : ({} as any);
+    if (body?.result) asConditions.set(index, body.result);
   }
   assert.equal(await session.finish(), 0);
   const printed = session.output().trim().split(/\r?\n/);
   assert.equal(printed.length, cases.length);
   const computed = printed.map((each, index) => normal(...(each.split(" ") as [string, string]), cases[index].kind));
-  const differences = cases.flatMap(({ text }, index) => (shown[index] === computed[index] ? [] : `${text}: ${shown[index]}, not ${computed[index]}`));
+  const differences = cases.flatMap(({ text }, index) =>
+    shown[index] === computed[index] ? [] : `${text}: ${shown[index]}, not ${computed[index]}`,
+  );
   assert.deepEqual(differences, []);
   assert.ok(asConditions.size > 40);
-  const misjudged = [...asConditions].filter(([index, truth]) => truth !== String(Number(!/ -?0$/.test(computed[index]))));
-  assert.deepEqual(misjudged.map(([index, truth]) => `${cases[index].text}: ${truth}`), []);
+  const misjudged = [...asConditions].filter(
+    ([index, truth]) => truth !== String(Number(!/ -?0$/.test(computed[index]))),
+  );
+  assert.deepEqual(
+    misjudged.map(([index, truth]) => `${cases[index].text}: ${truth}`),
+    [],
+  );
 }

@@ -34,7 +34,9 @@ export async function probeFor(given: Context, expression: string): Promise<Prob
   if (!isGpu(given.owner)) throw focusErrors.noGpuThread();
   if (assigns(parse(expression).tree)) throw debuggingErrors.sideEffects(expression);
   const context = await frameKnowing(given, expression);
-  const [frames, radix] = await readIn(context, (gdb) => Promise.all([listFrames(gdb), chosenRadix(gdb)]));
+  const [frames, radix] = await readIn(context, (gdb) =>
+    Promise.all([listFrames(gdb), chosenRadix(gdb, context.stop)]),
+  );
   const model = frames[context.frame];
   if (!model) throw debuggingErrors.staleHandle("frame");
   return { model, callers: frames.length - 1 - context.frame, manner: { radix } };

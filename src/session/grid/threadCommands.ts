@@ -4,12 +4,12 @@ import { selectFrame } from "../../gdb/control";
 import { switchFocus } from "../../gdb/cuda";
 import type { Frame } from "../../gdb/frames";
 import type { Commands, Gdb } from "../../gdb/gdb";
-import type { MiTuple } from "../../mi/records";
 import { focusText, formatDim, sameThread, type GpuThread } from "../../protocol/coordinates";
 import type { PathMap } from "../../protocol/pathMap";
 import type { Stop } from "../stop";
 
 type Command = [command: string, ...parameters: string[]];
+type Reply = Awaited<ReturnType<Commands["mi"]>>;
 
 const READ = /^-data-(evaluate-expression|read-memory)$/;
 /** Global memory is the same in every thread, so reading it takes no switch. */
@@ -35,7 +35,7 @@ export class ThreadCommands implements Commands {
   private readonly gdb: Gdb;
   private level = 0;
   private selection: Promise<Frame | undefined> = Promise.resolve(undefined);
-  private answers = new Map<string, Promise<MiTuple | DebuggerRefusal>>();
+  private answers = new Map<string, Promise<Reply | DebuggerRefusal>>();
   private readonly made = new Map<string, Command>();
 
   constructor(
@@ -63,7 +63,7 @@ export class ThreadCommands implements Commands {
     this.turns.learn(this.made);
   }
 
-  async mi(...command: Command): Promise<MiTuple> {
+  async mi(...command: Command): Promise<Reply> {
     const key = command.join("\n");
     const known = this.answers.get(key);
     const selection = known || GLOBAL_READ.test(command[1] ?? "") ? this.selection : this.select();
@@ -81,7 +81,7 @@ export class ThreadCommands implements Commands {
     return (await Promise.all([this.select(), this.gdb.cli(command)]))[1];
   }
 
-  private ask(command: Command): Promise<MiTuple | DebuggerRefusal> {
+  private ask(command: Command): Promise<Reply | DebuggerRefusal> {
     return this.gdb.mi(...command).catch(keepRefusal);
   }
 

@@ -7,12 +7,12 @@ import type { Commands } from "../../gdb/gdb";
 import { outputRadix } from "../../gdb/variables";
 import { isGpu } from "../scheduler";
 import { currentFrame } from "../stack";
-import { readIn, type Context } from "../stop";
+import { readIn, type Context, type Stop } from "../stop";
 import { Cpp } from "./cpp";
 import { Display, type Revisit } from "./display/display";
 import { Fortran } from "./fortran/fortran";
 import { isFortranSource } from "./fortran/types";
-import { knowledgeAt } from "./knowledge";
+import { knowledgeAt, sessionFacts } from "./knowledge";
 import type { Language } from "./language";
 import { driverCallAbove, driverCallIn } from "./lostRegisters";
 import { Memory } from "./memory";
@@ -59,8 +59,8 @@ export async function languageAt(
   );
 }
 
-export async function chosenRadix(gdb: Commands): Promise<Radix | undefined> {
-  const radix = await outputRadix(gdb);
+export async function chosenRadix(gdb: Commands, stop: Stop): Promise<Radix | undefined> {
+  const radix = await sessionFacts(stop).once("radix", () => outputRadix(gdb));
   return radix === 8 || radix === 16 ? radix : undefined;
 }
 
@@ -74,7 +74,7 @@ export function inspect<Result>(
     const [frame = { level: context.frame, address: 0n }, driverCall, radix] = await Promise.all([
       currentFrame(gdb, context).catch(ignoreRefusal),
       driverCallAbove(gdb, context),
-      manner.radix ?? chosenRadix(gdb),
+      manner.radix ?? chosenRadix(gdb, context.stop),
     ]);
     return job(await languageAt(gdb, { context, frame, driverCall }, { ...manner, radix }));
   });

@@ -5,7 +5,7 @@ import type { Commands, Gdb } from "../../gdb/gdb";
 import { learnGenericPointer } from "../../gdb/memory";
 import { evaluateInteger } from "../../gdb/variables";
 import { isGpu } from "../scheduler";
-import type { Context } from "../stop";
+import type { Context, Stop } from "../stop";
 import type { Platform } from "./types/builtins";
 import type { Type } from "./types/type";
 import { TypeReader } from "./types/typeReader";
@@ -42,6 +42,15 @@ function factsOf(gdb: Gdb, key: string): Facts {
   return facts;
 }
 
+/** What holds until a library loads, or a user's command may have changed the debugger's settings. */
+export function sessionFacts({ target }: Stop): Facts {
+  return factsOf(target.gdb, "session");
+}
+
+export function forgetKnowledge(gdb: Gdb): void {
+  sessions.get(gdb)?.clear();
+}
+
 async function readPlatform(gdb: Commands): Promise<Platform> {
   const questions = ["sizeof(long)", "sizeof(void*)", "(int)((char)-1 < 0)"];
   const [longSize = 8, pointerSize = 8, signed] = (
@@ -60,10 +69,9 @@ export interface Knowledge {
 export async function knowledgeAt(gdb: Commands, { stop, owner }: Context, frame: Frame): Promise<Knowledge> {
   const side = isGpu(owner) ? `kernel ${owner.kernel}` : "host";
   const at = (...key: unknown[]): Facts => factsOf(stop.target.gdb, [side, ...key].join());
-  const everywhere = at();
-  const platform = await everywhere.once("platform", () => readPlatform(gdb));
+  const platform = await sessionFacts(stop).once(`platform ${isGpu(owner)}`, () => readPlatform(gdb));
   const onGenericPointer = (witness: string): Promise<void> =>
-    everywhere.once("generic pointer", () => learnGenericPointer(gdb, witness));
+    at().once("generic pointer", () => learnGenericPointer(gdb, witness));
   const types = new TypeReader(gdb, platform, at(frame.path, frame.function).types, isGpu(owner), onGenericPointer);
   return { types, here: at(frame.address, frame.function, frame.level > 0) };
 }

@@ -23,13 +23,13 @@ import { loadWide, loadWideReference, storeWide } from "./wideRegisters";
 
 /** cuda-gdb marks the addresses of local memory with this bit. */
 const LOCAL_MARK = 1n << 62n;
-const PREFETCHED_BYTES = 256;
+const PREFETCHED_BYTES = 320;
 const ABSENT = /^<(optimized out|unavailable|not saved|synthetic pointer|error.*)>$/;
 
 export interface Field {
   name: string;
   /** Read on demand, since a reference has to be followed and may lead nowhere. */
-  read(): Promise<Value>;
+  read: () => Promise<Value>;
 }
 
 export function throwIfAbsent(printed: string): void {
@@ -123,8 +123,7 @@ export class Reader {
   }
 
   /** Nothing for a value that is not in memory. */
-  async addressIn(value: Value): Promise<Address | undefined> {
-    const { place } = value;
+  async addressIn({ place }: Pick<Value, "place">): Promise<Address | undefined> {
     if (place?.kind !== "debugger") return place?.field ? undefined : place;
     const space = this.onGpu || place.storage ? asSpace(place.storage) : "host";
     if (!space) return undefined;

@@ -10,6 +10,7 @@ import {
   type VariableObject,
 } from "../../../gdb/variables";
 import { debuggerText } from "../evaluation/delegate";
+import { sessionFacts } from "../knowledge";
 import type { Reader } from "../reader";
 import type { Value } from "../value";
 import type { Children, Page, Variable } from "../variable";
@@ -17,20 +18,20 @@ import type { Children, Page, Variable } from "../variable";
 const MAX_PAGE = 1000;
 const ACCESS_SECTION = /^(public|private|protected)$/;
 
-/** The value's expression, if a printer takes values of its type. Users may load printers at any stop. */
+/** The value's expression, if a printer takes values of its type. */
 async function printable(reader: Reader, value: Value): Promise<string | undefined> {
   const {
     gdb,
     context: { stop },
   } = reader;
-  if (reader.onGpu || !(await stop.once("python", () => hasPython(gdb)))) return undefined;
+  if (reader.onGpu || !(await sessionFacts(stop).once("python", () => hasPython(gdb)))) return undefined;
   const expression = await debuggerText(reader, value).catch(ignoreRefusal);
   const ask = async (text: string): Promise<boolean> => {
     const object = await createVariableObject(gdb, text).catch(ignoreRefusal);
     if (object) await deleteVariableObject(gdb, object.id);
     return object?.printed ?? false;
   };
-  return expression && (await stop.once(`printer for ${value.type.name}`, () => ask(expression)))
+  return expression && (await sessionFacts(stop).once(`printer for ${value.type.name}`, () => ask(expression)))
     ? expression
     : undefined;
 }

@@ -51,9 +51,9 @@ export class Summary {
     if (!hasKind(value, "record")) return type.kind === "void" ? "void" : this.opaque(value);
     view ??= await viewOf(value, reader);
     if (view) return this.viewed(view, room);
+    reader.prefetch(value, this.isWhole ? WHOLE_LIMITS.characters : undefined);
     const printed = await printedByPython(reader, value);
     if (printed !== undefined) return this.shortened(printed, room);
-    reader.prefetch(value, this.isWhole ? WHOLE_LIMITS.characters : undefined);
     // What is not there at all is one error, not one for each member.
     if (value.place?.kind === "memory" && type.size > 1) await reader.memory.read(value.place, 1);
     return this.fields(reader.fields(value), room);

@@ -189,7 +189,14 @@ export class Evaluator {
     const [a, b] = [value.type, other?.type];
     if (!other || !b || !isNumber(a) || !isNumber(b)) return value;
     const isSame = a.kind === b.kind && a.size === b.size && signature(a) === signature(b);
-    return isSame ? value : convert(this.reader, value, commonType({ ...value, type: a }, { ...other, type: b }));
+    if (isSame) return { ...value, bitWidth: undefined };
+    // gcc goes by a bit-field's declared type here, and nvcc by its width.
+    const widthOf = ({ bitWidth }: Value): number | undefined => (this.reader.onGpu ? bitWidth : undefined);
+    const common = commonType(
+      { ...value, type: a, bitWidth: widthOf(value) },
+      { ...other, type: b, bitWidth: widthOf(other) },
+    );
+    return convert(this.reader, value, common);
   }
 
   /** The object that `.` or `->` applies to. As in the debugger, either will do for either. */

@@ -6,7 +6,7 @@ import type { Facts } from "../knowledge";
 import type { Field, Reader } from "../reader";
 import { asSpace, type RecordType, type Type } from "../types/type";
 import { LAMBDA } from "../types/typeReader";
-import { hasKind, type Value } from "../value";
+import { hasKind, type DebuggerPlace, type Value } from "../value";
 
 /** What compilers add for a range-based `for`, a lambda or an `assert`. */
 const COMPILERS_OWN =
@@ -36,12 +36,20 @@ export class FrameVariables {
   }
 
   /** A reference is still one. `printed` is the variable's text from a listing of this job. */
-  async stored({ name, type: listed }: Local, reader: Reader, printed?: string): Promise<Value> {
+  async stored({ name, type: listed, text }: Local, reader: Reader, printed?: string): Promise<Value> {
     const typeName = parseTypeName(listed);
     const storage = storageOf(typeName);
     if (reader.driverCall && !asSpace(storage)) throw debuggingErrors.registerLost(name, reader.driverCall);
-    const type = await this.here.once<Type>(`type ${name} ${listed}`, () => reader.types.read(typeName, name));
-    return reader.settled({ type, witness: name, place: { kind: "debugger", expression: name, storage }, printed });
+    const place: DebuggerPlace = { kind: "debugger", expression: name, storage };
+    // The listing has no text for an aggregate, so its address need not wait for its type.
+    const [type, address] = await Promise.all([
+      this.here.once<Type>(`type ${name} ${listed}`, () => reader.types.read(typeName, name)),
+      text === undefined && !listed.includes("&") ? reader.addressIn({ place }) : undefined,
+    ]);
+    const isInMemory = address && (type.kind === "record" || type.kind === "array");
+    return isInMemory
+      ? { type, witness: name, place: { kind: "memory", ...address } }
+      : reader.settled({ type, witness: name, place, printed });
   }
 
   /** In the body of a GPU lambda, `this` is the closure. The host's compilers list captures as locals. */

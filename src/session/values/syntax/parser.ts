@@ -17,7 +17,7 @@ const NAMED_CAST = /^(static|reinterpret|const|dynamic)_cast$/;
 const TYPE_WORD = /^(const|volatile|(un)?signed|char|short|int|long|float|double|bool|void|struct|class|union|enum)\b/;
 /** With template arguments masked. Only pointers to arrays and functions may have brackets. */
 const TYPE_SHAPE =
-  /^[@\p{L}\w:\s]+(?:[*&](?:\s|const\b|volatile\b|__restrict_*|@\w+)*)*(?:\(\s*[*&]\s*\)\s*(?:(?:\[\d*\])+|\(.*\)))?$/u;
+  /^[@\w:\s\u00a1-\uffff]+(?:[*&](?:\s|const\b|volatile\b|__restrict_*|@\w+)*)*(?:\(\s*[*&]\s*\)\s*(?:(?:\[\d*\])+|\(.*\)))?$/;
 const IN_TEMPLATE = /^(::|[,*&\-()[\]<>]|>>)$/;
 const ONE: Expression = { kind: "number", text: "1" };
 

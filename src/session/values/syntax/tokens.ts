@@ -9,10 +9,10 @@ const TOKEN = new RegExp(
     String.raw`(?<string>"(?:\\.|[^"\\])*")`,
     String.raw`(?<character>'(?:\\.|[^'\\])*')`,
     String.raw`(?<number>\.?\d(?:[eEpP][+-]|'(?=\w)|[\w.])*)`,
-    String.raw`(?<name>[\p{L}_$][\p{L}\w$]*)`,
+    String.raw`(?<name>[\w$\u00a1-\uffff]+)`,
     String.raw`(?<symbol>::|->|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S)`,
   ].join("|"),
-  "gsu",
+  "gs",
 );
 const KINDS = ["string", "character", "number", "name"] as const;
 const SPELLED_OUT = new Map(Object.entries({ and: "&&", or: "||", not: "!", xor: "^", not_eq: "!=" }));

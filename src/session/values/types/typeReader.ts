@@ -6,7 +6,15 @@ import { ignoreRefusal } from "../../../errors/debugging";
 import type { Commands } from "../../../gdb/gdb";
 import { parseLayout, printLayout, type Declared, type EnumLayout, type RecordLayout } from "../../../gdb/layouts";
 import { demangle } from "../../../gdb/symbols";
-import { bareName, closingOf, innerType, parseTypeName, spellType, storageOf, type TypeName } from "../../../gdb/typeNames";
+import {
+  bareName,
+  closingOf,
+  innerType,
+  parseTypeName,
+  spellType,
+  storageOf,
+  type TypeName,
+} from "../../../gdb/typeNames";
 import { evaluateInteger } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";
 import { builtinType, type Platform } from "./builtins";
@@ -19,7 +27,7 @@ export const LAMBDA = "<lambda>";
 
 /** Names come from the program's files, and only these are safe to hand back to the debugger. */
 export function isIdentifier(name: string): boolean {
-  return /^[\p{L}_][\p{L}\w$]*$/u.test(name);
+  return /^(?!\d|\$)[\w$\u00a1-\uffff]+$/.test(name);
 }
 
 export function witnessOfName(name: TypeName): string {
@@ -38,7 +46,9 @@ export function witnessOfMember(owner: string, { name, type }: Pick<Member, "nam
 export function witnessOfTarget({ isReference }: PointerType, pointer: string): string {
   if (isReference) return `(*&${pointer})`;
   // Taking an address is undone, since the debugger refuses to do that for some values.
-  return pointer.startsWith("(&") && closingOf(pointer, 0) === pointer.length - 1 ? pointer.slice(2, -1) : `(*${pointer})`;
+  return pointer.startsWith("(&") && closingOf(pointer, 0) === pointer.length - 1
+    ? pointer.slice(2, -1)
+    : `(*${pointer})`;
 }
 
 /** Where a base lies in an object of the host. */
@@ -72,10 +82,7 @@ export class TypeReader {
   }
 
   async targetOf(pointer: PointerType, witness: string): Promise<Type> {
-    return (pointer.target ??= await this.read(
-      pointer.targetName,
-      witnessOfTarget(pointer, witness),
-    ));
+    return (pointer.target ??= await this.read(pointer.targetName, witnessOfTarget(pointer, witness)));
   }
 
   /** `isResolved`: the debugger has no more to say about the base than is here. */
