@@ -28,7 +28,6 @@ export const valueErrors = {
   noMember: (type: string, name: string) => new MissingMember(`There is no member named ${name} in ${type}.`),
   ambiguousMember: (name: string, base: string) =>
     refuse(`Several bases have a member named ${name}. Say which, as in ${base}::${name}.`),
-  badLiteral: (text: string) => refuse(`Invalid number "${text}".`),
   badOperand: (operator: string, type: string) => refuse(`${operator} cannot be applied to ${type}.`),
   badConversion: (from: string, to: string) => refuse(`${from} cannot be converted to ${to}.`),
   notAValue: (name: string) => refuse(`${name} is a type, not a value.`),
@@ -47,6 +46,7 @@ export const valueErrors = {
     refuse(`cuda-gdb loses track of the reference ${name} while another function runs. Step out to its frame.`),
   tooLongToCount: (type: string, limit: number) =>
     refuse(`${type} with more than ${limit} elements, which is the limit`),
+  needsCpp: () => refuse("That works in frames of C and C++. Select one, and cast the address there."),
   notRecorded: (what: string) => refuse(`The compiler did not record ${what}.`),
   wouldCall: (call: string) =>
     refuse(`"${call}" would change the program, by calling into it. Evaluate it in the debug console.`),

@@ -23,8 +23,9 @@ export interface VariableObject {
   displayHint?: string;
 }
 
-export async function evaluate(gdb: Commands, expression: string): Promise<string> {
-  return textOf((await gdb.mi("-data-evaluate-expression", expression)).value) ?? "";
+export async function evaluate(gdb: Commands, expression: string, language?: "c"): Promise<string> {
+  const command = `-data-evaluate-expression${language ? ` --language ${language}` : ""}`;
+  return textOf((await gdb.mi(command, expression)).value) ?? "";
 }
 
 /** With no element left out. */
@@ -34,8 +35,8 @@ export async function printWhole(gdb: Commands, expression: string): Promise<str
 }
 
 /** In whatever radix the user has set the debugger to. */
-export async function evaluateInteger(gdb: Commands, expression: string): Promise<bigint> {
-  const text = await evaluate(gdb, expression);
+export async function evaluateInteger(gdb: Commands, expression: string, language?: "c"): Promise<bigint> {
+  const text = await evaluate(gdb, expression, language);
   const [, minus, digits] = /^(-?)(0x[\da-f]+|\d+)$/.exec(text) ?? [];
   if (digits === undefined) throw new DebuggerRefusal(`The value is ${text}.`);
   return BigInt(digits.replace(/^0(?=\d)/, "0o")) * (minus ? -1n : 1n);

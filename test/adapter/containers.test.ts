@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertIncludes, DebugSession, valuesOf } from "../support/debugSession";
@@ -152,6 +153,37 @@ test("libstdc++ without Python", async (t) => {
     assert.ok((await copy("huge")).startsWith(`"${"x".repeat(1 << 20)}"… (cut at the limit of`));
     assert.equal((await copy("many")).split("0.5").length - 1, 100_000);
   });
+});
+
+test("a variable-length array has the length of this call", async (t) => {
+  const session = await DebugSession.launchAndStop(t, { program }, { "containers.cpp": ["varying"] });
+  await assertValues(session, { grid: "{{0, 1, 2}, {3, 4, 5}}", "*second": "{3, 4, 5}", access: "(Read | Run)" });
+  await session.go("continue");
+  await assertValues(session, { "sizeof grid": "48", "grid[2][1]": "9", "second[1][1]": "9" });
+});
+
+test("a library's own variable does not stand in for a name that the frame lacks", async (t) => {
+  const folder = temporaryFolder(t);
+  const [source, library] = [join(folder, "other.cpp"), join(folder, "libother.so")];
+  writeFileSync(source, "static int pid = -1;\nint exported = 7;\nint* use() { return &pid; }\n");
+  execFileSync("g++", ["-g", "-shared", "-fPIC", source, "-o", library]);
+  const session = await DebugSession.launchAndStop(
+    t,
+    { program, env: { LD_PRELOAD: library } },
+    { "containers.cpp": ["varying"] },
+  );
+  await assertValues(session, { pid: /No symbol "pid".*libother.so.*write ::pid/, "::pid": "-1", exported: "7" });
+});
+
+test("a frame of another language is left to the debugger", async (t) => {
+  const folder = temporaryFolder(t);
+  const [source, other] = [join(folder, "main.rs"), join(folder, "other")];
+  writeFileSync(source, "int main() {\n  struct { int x, y; } point = {1, 2};\n  return point.x - 1;\n}\n");
+  execFileSync("g++", ["-g", "-x", "c++", source, "-o", other]);
+  const session = await DebugSession.launchAndStop(t, { program: other }, { [source]: [{ line: 3 }] });
+  await session.type("-exec set language rust");
+  assert.deepEqual(valuesOf(await session.children((await session.locals()).point)), { x: "1", y: "2" });
+  assert.equal(await session.value("point.y as f32 / 4.0"), "0.5");
 });
 
 test("strings and lists of the old ABI", async (t) => {

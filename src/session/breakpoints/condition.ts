@@ -151,7 +151,7 @@ export class Condition {
       }
     }
     this.handedOver.add(address);
-    await setCondition(this.gdb, this.number, `!(${[...this.handedOver].map(pcIs).join(" || ")})`);
+    await setCondition(this.gdb, this.number, `!(${[...this.handedOver].map(pcIs).join(" || ")})`).catch(ignoreRefusal);
   }
 
   private async setTwin(side: "gpu" | "host", terms: Expression[], guards: string[] = []): Promise<void> {

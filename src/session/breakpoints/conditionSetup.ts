@@ -4,14 +4,19 @@ import { isUnknownName } from "../../errors/values";
 import { setCondition, type GdbBreakpoint } from "../../gdb/breakpoints";
 import type { Target } from "../stop";
 import { isFortranSource } from "../values/fortran/types";
+import { isOtherLanguage } from "../values/otherLanguage";
 import { parse } from "../values/syntax/parser";
 import { nodesOf, type Expression } from "../values/syntax/tree";
 import { commonTypedef } from "../values/types/builtins";
 import type { BreakpointSpec } from "./list";
 
-/** Nothing where it is left to the debugger: on a watchpoint, in Fortran, or in syntax that only the debugger has. */
+/** Nothing where it is left to the debugger: on a watchpoint, in another language, or in syntax that only the debugger has. */
 export function ownTree({ target, condition }: BreakpointSpec): Expression | undefined {
-  if (!condition || target.kind === "data" || (target.kind === "line" && isFortranSource(target.path)))
+  if (
+    !condition ||
+    target.kind === "data" ||
+    (target.kind === "line" && (isFortranSource(target.path) || isOtherLanguage(target.path)))
+  )
     return undefined;
   const { tree } = parse(condition);
   return tree.kind === "foreign" ? undefined : tree;

@@ -18,6 +18,7 @@ import { driverCallAbove, driverCallIn } from "./lostRegisters";
 import { Memory } from "./memory";
 import { FrameVariables } from "./names/frameVariables";
 import { Names } from "./names/names";
+import { isOtherLanguage, OtherLanguage } from "./otherLanguage";
 import { Reader } from "./reader";
 import type { Radix } from "./scalars";
 
@@ -48,6 +49,7 @@ export async function languageAt(
     return new Fortran(gdb, context, effects, radix, (job, next) =>
       again((language) => job(language as Fortran), next),
     );
+  if (!isGpu(context.owner) && isOtherLanguage(frame.path)) return new OtherLanguage(gdb, context, effects);
   const { types, here } = await knowledgeAt(gdb, context, frame);
   const reader = new Reader(gdb, context, types, new Memory(gdb, context), driverCall);
   const revisit: Revisit = (job, next) => again((language) => job((language as Cpp).display), next);

@@ -51,10 +51,11 @@ export function forgetKnowledge(gdb: Gdb): void {
   sessions.get(gdb)?.clear();
 }
 
+/** In a frame without debug information, the debugger keeps the language of the last one. */
 async function readPlatform(gdb: Commands): Promise<Platform> {
   const questions = ["sizeof(long)", "sizeof(void*)", "(int)((char)-1 < 0)"];
   const [longSize = 8, pointerSize = 8, signed] = (
-    await Promise.all(questions.map((each) => evaluateInteger(gdb, each)))
+    await Promise.all(questions.map((each) => evaluateInteger(gdb, each, "c")))
   ).map(Number);
   return { longSize, pointerSize, charIsSigned: signed === 1 };
 }

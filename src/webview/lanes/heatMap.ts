@@ -7,9 +7,9 @@ import { expressionTitle, gridOf, valueCell, type Drawing } from "./cells";
 import type { ReadRow } from "./table";
 import { numberOf, positionOf } from "./values";
 
-/** Numbers are shaded by size. Other values, such as structs, get one shade for each distinct text. */
+/** Numbers are shaded by size. Other values, such as structs, get one shade for each distinct value. */
 function scaleOf(values: LaneValue[]): { shade: (text: string) => number; legend?: HTMLElement } {
-  const texts = [...new Set(values.flatMap(({ value }) => value ?? []))];
+  const texts = [...new Set(values.flatMap(({ value, digest }) => digest ?? value ?? []))];
   if (texts.some((text) => numberOf(text) === undefined)) {
     const legend = element("span", { className: "legend quiet" }, `${texts.length} distinct`);
     return { shade: (text) => shadeOf(texts.indexOf(text), 0, texts.length - 1), legend };
@@ -43,8 +43,8 @@ export function heatMap(drawing: Drawing, { expression, result }: ReadRow): HTML
     while (line.cells.length <= column) line.append(element("td"));
     const cell = valueCell(drawing, expression, result, lane);
     if (lane.value !== undefined && !cell.matches(".nan, .infinite")) {
-      cell.style.backgroundColor = PALETTE[shade(lane.value)] ?? "";
-      cell.style.color = inkOn(shade(lane.value));
+      cell.style.backgroundColor = PALETTE[shade(lane.digest ?? lane.value)] ?? "";
+      cell.style.color = inkOn(shade(lane.digest ?? lane.value));
     }
     line.append(cell);
   }

@@ -6,7 +6,7 @@ export function numberOf(text: string): number | undefined {
   if (/^[-+]?nan(\(\w*\))?$/i.test(text)) return NaN;
   if (/^[-+]?inf(inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   if (text === "true" || text === "false") return Number(text === "true");
-  const [digits] = /^(0x[\da-f]+|-?\d+\.?\d*(e[-+]?\d+)?)(?= |$)/i.exec(text) ?? [];
+  const [digits] = /^(0x[\da-f]+|0b[01]+|-?\d+\.?\d*(e[-+]?\d+)?)(?= |$)/i.exec(text) ?? [];
   return digits === undefined ? undefined : Number(digits);
 }
 

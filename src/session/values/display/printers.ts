@@ -53,12 +53,12 @@ export async function childrenByPython(
   if (!expression) return undefined;
   const object = await createVariableObject(gdb, expression);
   context.stop.onEnd((stopped) => deleteVariableObject(stopped, object.id));
-  return listPrinted(gdb, object, page, later);
+  return childrenOfObject(gdb, object, page, later);
 }
 
 type Later = (job: (gdb: Commands) => Promise<Variable[]>) => Promise<Variable[]>;
 
-async function listPrinted(
+export async function childrenOfObject(
   gdb: Commands,
   parent: VariableObject,
   { start, count = MAX_PAGE }: Page,
@@ -69,11 +69,11 @@ async function listPrinted(
   const childrenOf =
     (object: VariableObject, first?: number): Children =>
     (page) =>
-      later((next) => listPrinted(next, object, first === undefined ? page : { start: first }, later));
+      later((next) => childrenOfObject(next, object, first === undefined ? page : { start: first }, later));
   const variables: Variable[] = [];
   for (const [index, child] of listed.slice(0, count * width).entries()) {
     if (child.type === undefined && ACCESS_SECTION.test(child.label)) {
-      variables.push(...(await listPrinted(gdb, child, { start: 0 }, later)));
+      variables.push(...(await childrenOfObject(gdb, child, { start: 0 }, later)));
     } else if (index % width === width - 1) {
       const key = width === 2 ? listed[index - 1]?.text : undefined;
       const expandable = child.childCount > 0 || (child.printed && child.displayHint !== "string");

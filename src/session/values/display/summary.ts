@@ -26,7 +26,12 @@ export function numberText(type: NumberType, bits: bigint, radix?: Radix): strin
   if (type.kind !== "enum" || radix !== undefined) return formatNumber(type, bits, radix);
   const value = decodeInteger(type, bits);
   const [name] = [...type.enumerators].find(([, known]) => BigInt.asUintN(type.size * 8, known) === bits) ?? [];
-  return name === undefined ? String(value) : enumeratorName(type, name);
+  if (name !== undefined) return enumeratorName(type, name);
+  const flags = [...type.enumerators].filter(([, flag]) => flag !== 0n);
+  const set = flags.filter(([, flag]) => flag & bits);
+  const isMask = flags.every(([, flag]) => flag > 0n && (flag & (flag - 1n)) === 0n) && set.length > 1;
+  if (!isMask || set.reduce((sum, [, flag]) => sum + flag, 0n) !== bits) return String(value);
+  return `(${set.map(([flag]) => enumeratorName(type, flag)).join(" | ")})`;
 }
 
 /** It writes one value. */

@@ -17,7 +17,7 @@ import { areEqual, callMethod, contentOf, subscript } from "./containers";
 import { boolean, cast, convert, integerOf, scalarOf, truthOf } from "./conversions";
 import { debuggerText, delegate, type Effects } from "./delegate";
 import { callKnown } from "./functions";
-import { literal } from "./literals";
+import { literalIn } from "./literals";
 
 export class Evaluator {
   constructor(
@@ -77,7 +77,7 @@ export class Evaluator {
       case "foreign":
         return this.delegate(node, spell(node), assigns(node));
       default:
-        return literal(node.text, reader.types.platform);
+        return literalIn(node.text, reader.types.platform) ?? this.delegate(node, node.text, false);
     }
   }
 
@@ -143,6 +143,7 @@ export class Evaluator {
     if (scalar) return unary(this.reader, operator, scalar);
     if (operator === "&" && operand.type.kind !== "function") return this.reader.addressOf(operand);
     const target = operator === "*" && (await this.target(operand));
+    if (target && target.type.kind === "void") throw valueErrors.badOperand(operator, operand.type.name);
     if (target) return target;
     if (isNumber(operand.type) && this.reader.onGpu) throw valueErrors.badOperand(operator, operand.type.name);
     return this.delegateWith(node, [operand], (text) => operator + text);

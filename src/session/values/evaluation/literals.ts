@@ -1,4 +1,3 @@
-import { valueErrors } from "../../../errors/values";
 import { BOOL, builtinType, FLOATS, INT, integerType, VOID, type Platform } from "../types/builtins";
 import { arrayOf, pointerTo, type IntegerType } from "../types/type";
 import { computed, type Value } from "../value";
@@ -60,10 +59,4 @@ export function literalIn(text: string, platform: Platform): Value | undefined {
   }
   const digits = text.replaceAll("'", "");
   return integerLiteral(digits, platform) ?? floatLiteral(digits);
-}
-
-export function literal(text: string, platform: Platform): Value {
-  const value = literalIn(text, platform);
-  if (!value) throw valueErrors.badLiteral(text);
-  return value;
 }

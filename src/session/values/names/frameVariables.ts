@@ -30,26 +30,33 @@ export class FrameVariables {
   }
 
   async declared(name: string): Promise<Local | undefined> {
-    // On the host an array's length can differ from one call to the next.
+    // Many of a kernel's threads are read at one instruction. The host's listing also has the values that are wanted.
     const locals = await (this.reader.onGpu ? this.here.once("locals", () => this.list()) : this.list());
     return locals.find((local) => local.name === name);
   }
 
   /** A reference is still one. `printed` is the variable's text from a listing of this job. */
   async stored({ name, type: listed, text }: Local, reader: Reader, printed?: string): Promise<Value> {
-    const typeName = parseTypeName(listed);
-    const storage = storageOf(typeName);
+    const storage = storageOf(parseTypeName(listed));
     if (reader.driverCall && !asSpace(storage)) throw debuggingErrors.registerLost(name, reader.driverCall);
     const place: DebuggerPlace = { kind: "debugger", expression: name, storage };
     // The listing has no text for an aggregate, so its address need not wait for its type.
     const [type, address] = await Promise.all([
-      this.here.once<Type>(`type ${name} ${listed}`, () => reader.types.read(typeName, name)),
+      this.typeOf(name, listed),
       text === undefined && !listed.includes("&") ? reader.addressIn({ place }) : undefined,
     ]);
     const isInMemory = address && (type.kind === "record" || type.kind === "array");
     return isInMemory
       ? { type, witness: name, place: { kind: "memory", ...address } }
       : reader.settled({ type, witness: name, place, printed });
+  }
+
+  private async typeOf(name: string, listed: string): Promise<Type> {
+    const read = (): Promise<Type> => this.reader.types.read(parseTypeName(listed), name);
+    if (listed.includes("variable length")) return read();
+    const type = await this.here.once(`type ${name} ${listed}`, read);
+    // A typedef can hide that an array's length varies.
+    return type.kind === "array" && !listed.includes("[") && !this.reader.onGpu ? read() : type;
   }
 
   /** In the body of a GPU lambda, `this` is the closure. The host's compilers list captures as locals. */

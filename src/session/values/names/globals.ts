@@ -1,5 +1,6 @@
 /** Names that are not the frame's own. The debugger looks for them in every library, and takes the first. */
 import { basename } from "node:path";
+import { ignoreRefusal } from "../../../errors/debugging";
 import { ForeignName, isUnknownName, valueErrors } from "../../../errors/values";
 import type { Frame } from "../../../gdb/frames";
 import type { Commands } from "../../../gdb/gdb";
@@ -48,6 +49,8 @@ async function describe({ gdb, types, onGpu }: Reader, frame: Frame, name: strin
   const storage = storageOf(typeName);
   const isOwn = onGpu && (storage !== undefined || GPU_BUILT_IN.test(name));
   const address = isOwn ? undefined : await staticAddressOf(gdb, name);
+  const isType = address === undefined && !isOwn && (await typeOf(gdb, `(${name} *)0`).catch(ignoreRefusal));
+  if (isType) throw valueErrors.notAValue(name);
   const owner =
     address !== undefined && !name.startsWith("::") && (await foreignOwner(gdb, frame, onGpu, name, address));
   if (owner) throw valueErrors.foreignName(name, basename(owner));

@@ -3,8 +3,8 @@ import { parseTemplate } from "../../../gdb/typeNames";
 import type { Reader } from "../reader";
 import { builtinType, commonTypedef, FLOATS, integerType } from "../types/builtins";
 import { isNumber, type NumberType, type RecordType } from "../types/type";
-import { computed, reinterpreted, type Value } from "../value";
-import { complexView, elementsOf, memberOfKind, parametersOf, runFrom } from "./parts";
+import { computed, hasKind, reinterpreted, type Value } from "../value";
+import { complexView, elementsOf, memberOfKind, parametersOf, partsOf, runFrom } from "./parts";
 import type { Provider, View } from "./view";
 
 const FLOAT_TYPES = new Map(
@@ -61,6 +61,14 @@ async function array(value: Value<RecordType>, reader: Reader): Promise<View | u
 export const cutlass: Provider[] = [
   { template: /^(half_t|bfloat16_t|float_e4m3_t|float_e5m2_t|integer_subbyte)$/, member: "storage", view: number },
   { template: /^Array$/, member: "storage", view: array },
+  {
+    template: /^AlignedArray$/,
+    member: "storage",
+    async view(value, reader) {
+      const [base] = await partsOf(reader, value);
+      return base && hasKind(base, "record") ? array(base, reader) : undefined;
+    },
+  },
   {
     template: /^tfloat32_t$/,
     member: "storage",

@@ -91,7 +91,9 @@ export class TypeReader {
     if (derivation?.kind === "function") return { kind: "function", name, size: 1 };
     if (derivation?.kind === "array") {
       const element = await this.build({ type: inner, body }, `${witness}[0]`, isResolved);
-      const { length = 0 } = derivation;
+      // The length of a variable-length array is not in its name.
+      const isMeasured = derivation.length === undefined && !this.onGpu && element.size > 0;
+      const length = isMeasured ? Math.floor((await this.sizeOf(witness)) / element.size) : (derivation.length ?? 0);
       return { kind: "array", name, size: length * element.size, element, length };
     }
     if (derivation && !derivation.sign.includes("::")) {
