@@ -25,6 +25,8 @@ import { Trace } from "./trace";
 export interface FrameHandle extends Context {
   /** Set when the row's variables are another place's, and names that place. */
   borrowedFrom?: string;
+  /** Set when the row's name is shortened. */
+  fullName?: string;
 }
 
 /** Something with children, in the context that it was read in. */

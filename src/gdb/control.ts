@@ -14,6 +14,11 @@ export async function interrupt(gdb: Gdb): Promise<void> {
   await gdb.mi("-exec-interrupt");
 }
 
+/** Resolves when the debugger next reads a command. */
+export async function ping(gdb: Gdb): Promise<void> {
+  await gdb.mi("-list-features");
+}
+
 /**
  * Sent without a token: cuda-gdb reads that from freed memory, and does not always reply. A halt says that it is done.
  * The CLI's `attach` crashes 13.2 on a process with no CUDA context.

@@ -1,3 +1,4 @@
+import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
 import { fromRecorded } from "./devicePaths";
@@ -63,6 +64,12 @@ export async function stackDepth(gdb: Gdb, atMost?: number): Promise<number> {
 
 export async function selectedFrame(gdb: Gdb): Promise<Frame> {
   return parseFrame(tupleOf((await gdb.mi("-stack-info-frame")).frame) ?? {}, gdb.paths);
+}
+
+/** The debugger's copy of the GPU module that the selected frame is in, as a path on the debugger's machine. */
+export async function moduleFileOfFrame(gdb: Gdb): Promise<string | undefined> {
+  const said = await gdb.cli("info symbol $pc").catch(ignoreRefusal);
+  return / in section \.text\.\S+ of (.+)$/m.exec(said ?? "")?.[1];
 }
 
 export async function listHostThreads(gdb: Gdb): Promise<{ threads: HostThread[]; current?: number }> {

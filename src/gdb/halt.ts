@@ -3,6 +3,9 @@ import type { PathMap } from "../protocol/pathMap";
 import { parseCudaFocus, type CudaFocus } from "./cuda";
 import { parseFrame, type Frame } from "./frames";
 
+/** Our own reason, for a halt at a breakpoint that a step has set. */
+export const STEP_MARK = "step-mark";
+
 /** Any stop of the program, whether or not the user gets to see it. */
 export interface Halt {
   /** MI's own word, such as `breakpoint-hit`; empty where it gives none. */

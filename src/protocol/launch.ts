@@ -28,6 +28,10 @@ export const launchSchema = z.object({
     .describe("Where the program reads and writes. `internalConsole` is the debug console."),
   stopAtEntry: flag("Stop at the start of `main`."),
   breakOnLaunch: flag("Stop at the start of every kernel."),
+  gpuStepping: z
+    .enum(["auto", "frozen"])
+    .default("auto")
+    .describe("Whether other warps run while a GPU step gets through a long line (`auto`), or stay put (`frozen`)."),
   runTo: z
     .object({
       path: z.string().describe("The source file."),
@@ -94,6 +98,8 @@ export type LaunchConfig = z.output<typeof launchSchema> & {
   noDebug: boolean;
   attach?: { pid: number; stops: boolean };
 };
+
+export type GpuStepping = LaunchConfig["gpuStepping"];
 
 /** Attributes that editors add or read themselves. */
 const EDITOR_ATTRIBUTES = new Set([

@@ -22,7 +22,7 @@ export interface StopReport {
   /** For an exception: its name, and for one on the GPU all that is known. */
   exceptionName?: string;
   fault?: Fault;
-  /** The frames above this one are the driver's, and hide the line that the user needs to see. */
+  /** The frames above this one are the driver's, or of calls that have not begun, and hide the line that the user needs to see. */
   topFrame?: number;
 }
 

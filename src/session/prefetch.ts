@@ -4,7 +4,10 @@ import { ignoreUserError } from "../errors/userError";
 import { disassembleRange } from "../gdb/disassembly";
 import type { Frame } from "../gdb/frames";
 import type { Halt } from "../gdb/halt";
+import type { GpuStepping } from "../protocol/launch";
 import type { StopReport } from "./client";
+import type { GpuModules } from "./execution/gpuModules";
+import { wouldRun } from "./execution/gpuStep";
 import { GPU_INSTRUCTION_BYTES } from "./memory/disassembly";
 import { isGpu } from "./scheduler";
 import { readIn, type Context, type Stop } from "./stop";
@@ -25,13 +28,17 @@ export class Prefetch {
   private isTooSlow = false;
   private begin = (): void => undefined;
 
-  onStopped(stop: Stop, { reason, owner }: StopReport, { focus, frame }: Halt): void {
-    if (reason === "step" && focus && this.lastFunction) this.disassembled.add(this.lastFunction);
+  constructor(private readonly modules: GpuModules) {}
+
+  onStopped(stop: Stop, { reason, owner, topFrame = 0 }: StopReport, halt: Halt, stepping: GpuStepping): void {
+    const { focus, frame } = halt;
+    if (halt.reason === "end-stepping-range" && focus && this.lastFunction) this.disassembled.add(this.lastFunction);
     const name = (this.lastFunction = focus && frame && `${focus.device} ${frame.path} ${frame.function}`);
     this.begin = (): void => undefined;
     if (!name || !frame || this.disassembled.has(name)) return;
     if (!stop.target.live || !isGpu(owner) || reason === "exception" || this.isTooSlow) return;
-    const work = (): Promise<void> => this.disassemble({ stop, owner, frame: 0 }, frame, name).catch(ignoreUserError);
+    const work = (): Promise<void> =>
+      this.prepare({ stop, owner, frame: topFrame }, frame, name, stepping).catch(ignoreUserError);
     this.begin = () => void stop.once("prefetch", work);
     setTimeout(this.begin, VARIABLES_DUE_MS).unref();
   }
@@ -40,10 +47,12 @@ export class Prefetch {
     this.begin();
   }
 
-  private async disassemble(context: Context, { address }: Frame, name: string): Promise<void> {
+  private async prepare(context: Context, { address }: Frame, name: string, stepping: GpuStepping): Promise<void> {
     const { stop } = context;
     const { scheduler } = stop.target;
     while (!stop.isOver && scheduler.idleMs < QUIET_MS) await sleep(QUIET_MS - scheduler.idleMs);
+    // A step that runs needs no disassembler, and must not wait for one.
+    if (stepping === "auto" && (await wouldRun(context, this.modules))) return;
     await readIn(context, async (gdb) => {
       this.disassembled.add(name);
       const start = performance.now();

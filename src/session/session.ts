@@ -5,15 +5,18 @@ import { remoteErrors } from "../errors/remote";
 import { ignoreUserError } from "../errors/userError";
 import { queryFocus } from "../gdb/cuda";
 import { listHostThreads } from "../gdb/frames";
-import type { Halt } from "../gdb/halt";
+import { STEP_MARK, type Halt } from "../gdb/halt";
 import type { LaunchPlan } from "../host/launchPlan";
 import { DEBUGGER_EVENT, type DebuggerEvent } from "../protocol/events";
+import type { GpuStepping } from "../protocol/launch";
 import { BreakpointController } from "./breakpoints/controller";
 import type { BreakpointList } from "./breakpoints/list";
 import { threadCondition } from "./breakpoints/threadCondition";
-import type { SessionClient, StopReport } from "./client";
+import type { Progress, SessionClient, StopReport } from "./client";
 import { runDebuggerCommand } from "./debuggerCommand";
 import { Execution } from "./execution/execution";
+import { GpuModules } from "./execution/gpuModules";
+import { GpuStep } from "./execution/gpuStep";
 import { FreeRun, Step, type StepKind } from "./execution/motions";
 import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
@@ -28,6 +31,7 @@ import type { Resources } from "./launch/resources";
 import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
+import { topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
 import { HostThreads } from "./threads";
 
@@ -44,13 +48,16 @@ export class Session {
   readonly focus = new FocusTracker();
   readonly hostThreads = new HostThreads();
   readonly history = new ValueHistory();
-  readonly prefetch = new Prefetch();
+  private readonly modules = new GpuModules();
+  readonly prefetch = new Prefetch(this.modules);
   readonly breakpoints: BreakpointController;
   private readonly explainer: Explainer;
   private readonly judge: FaultJudge;
   readonly dumpView: DumpView | undefined;
   /** The host thread that the debugger named at the last stop; for a kernel, usually the one that launched it. */
   hostThread = 1;
+  gpuStepping: GpuStepping;
+  private stepProgress: Progress | undefined;
   private lookedAt: Owner = 1;
   private awaitsEntry: boolean;
   private exitCode: number | undefined;
@@ -68,6 +75,7 @@ export class Session {
     this.target = target;
     const { breakpoints } = wishes;
     this.judge = new FaultJudge(client, async () => (await resources.terminal?.lastOutput()) ?? "");
+    this.gpuStepping = plan.config.gpuStepping;
     this.awaitsEntry = plan.config.stopAtEntry && !plan.config.noDebug;
     this.execution = new Execution(target, {
       judgeBreakpoint: (stop, halt, warpStepped) => this.judgeBreakpoint(stop, halt, warpStepped),
@@ -127,7 +135,7 @@ export class Session {
   async defaultContext(): Promise<Context> {
     const { stop, report } = this.execution.requireStopped();
     const owner = isGpu(this.lookedAt) ? await this.focus.require() : this.lookedAt;
-    return { stop, owner, frame: (sameOwner(owner, report.owner) && report.topFrame) || 0 };
+    return { stop, owner, frame: await topFrameOf(stop, report, owner) };
   }
 
   /** cuda-gdb keeps the selected lane when it hits the next breakpoint too, so the user's focus is selected first. */
@@ -137,9 +145,18 @@ export class Session {
     await this.execution.begin(new FreeRun({ command: "continue", owner }), clientKnows);
   }
 
-  async step(kind: StepKind, owner: Owner, byInstruction: boolean): Promise<void> {
+  async step(kind: StepKind, owner: Owner, byInstruction: boolean, stepping = this.gpuStepping): Promise<void> {
     this.requireLive();
-    await this.execution.begin(new Step(kind, owner, this.hostThread, byInstruction));
+    const { stop, report } = this.execution.requireStopped();
+    const level = report.topFrame ? await topFrameOf(stop, report, owner) : 0;
+    this.requireLive();
+    const plain = new Step(kind, owner, this.hostThread, byInstruction);
+    const isRouted = isGpu(owner) && (kind === "out" || (kind === "over" && !byInstruction));
+    this.stepProgress = this.client.progress(`Stepping ${kind}`, true);
+    this.stepProgress.signal.addEventListener("abort", () => this.execution.pause());
+    await this.execution.begin(
+      isRouted ? new GpuStep({ kind, thread: owner, level, stepping }, this.modules, plain) : plain,
+    );
   }
 
   requireLive(): void {
@@ -180,6 +197,7 @@ export class Session {
     // Only a pause gets through while a console command runs the program, and a server must be told to end it.
     if (this.plan.server) this.execution.pause();
     this.execution.end();
+    this.stepProgress?.end();
     this.breakpoints.onEnded();
   }
 
@@ -249,6 +267,12 @@ export class Session {
   }
 
   private async judgeBreakpoint(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
+    if (halt.reason === STEP_MARK) {
+      // The debugger names only the oldest breakpoint at an address, though it counts the hit for each.
+      const breakpoint = this.breakpoints.binder.bindings.find(({ wasHit }) => wasHit)?.number;
+      if (breakpoint === undefined) return undefined;
+      return this.breakpoints.judge(stop, { ...halt, reason: "breakpoint-hit", breakpoint }, warpStepped);
+    }
     const report = await this.breakpoints.judge(stop, halt, warpStepped);
     if (!report || !this.awaitsEntry || halt.frame?.function !== "main") return report;
     this.awaitsEntry = false;
@@ -256,11 +280,12 @@ export class Session {
   }
 
   private onStopped(stop: Stop, report: StopReport, halt: Halt): void {
+    this.stepProgress?.end();
     this.hostThread = halt.hostThread ?? this.hostThread;
     if (!this.plan.config.noDebug) this.breakpoints.onStopped(halt);
     this.lookedAt = report.owner;
     this.focus.reset(stop, report.owner);
-    this.prefetch.onStopped(stop, report, halt);
+    this.prefetch.onStopped(stop, report, halt, this.gpuStepping);
     this.resources.terminal?.flush();
     this.client.stopped(report);
   }

@@ -2,15 +2,18 @@ import { isAbsolute } from "node:path";
 import { listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
 import type { Gdb } from "../gdb/gdb";
 import { focusText } from "../protocol/coordinates";
-import { isGpu, type Owner, type Selection } from "./scheduler";
+import type { StopReport } from "./client";
+import { isGpu, sameOwner, type Owner, type Selection } from "./scheduler";
 import { readIn, type Context, type Stop } from "./stop";
+import { isToolkitSource } from "./toolkitSource";
 
-const TOOLKIT_SOURCE = /\/targets\/[^/]+\/include\/|\/include\/crt\/|\.cudafe1\.stub\.c$/;
 /** How far past a page the stack is counted: unwinding all of a runaway recursion takes seconds. */
 const DEPTH_LOOKAHEAD = 1000;
 
 /** How deep the user's code is looked for below the driver's. */
 const MAX_DRIVER_FRAMES = 200;
+/** How many inlined calls may seem to have begun at the start of a line. */
+const MAX_UNBEGUN_CALLS = 8;
 
 /** System libraries with debug info name their sources by relative paths that lead nowhere. */
 export function hasSource(frame: Frame | undefined): boolean {
@@ -19,7 +22,7 @@ export function hasSource(frame: Frame | undefined): boolean {
 
 /** False for the driver, the runtime, and the host stubs that nvcc writes for a launch. */
 export function isUserCode(stop: Stop, owner: Owner, frame: Frame): boolean {
-  if (!hasSource(frame) || TOOLKIT_SOURCE.test(stop.target.gdb.paths.toFar(frame.path ?? ""))) return false;
+  if (!hasSource(frame) || isToolkitSource(stop.target.gdb.paths, frame.path ?? "")) return false;
   return isGpu(owner) || !stop.target.usesCuda || !stop.target.sources.of(frame.path).isHostStub(frame.line ?? 0);
 }
 
@@ -65,4 +68,24 @@ export async function currentFrame(gdb: Gdb, context: Context): Promise<Frame> {
 export async function userFrameLevel(stop: Stop, owner: Owner): Promise<number | undefined> {
   const { frames } = await readStack(stop, owner, 0, MAX_DRIVER_FRAMES);
   return frames.find((frame) => isUserCode(stop, owner, frame))?.level;
+}
+
+/** At the start of a GPU line, cuda-gdb may name a function inlined there, with the caller's line and none of its variables. */
+export async function unbegunCalls(stop: Stop, owner: Owner): Promise<number> {
+  const frames = await readIn({ stop, owner, frame: 0 }, (gdb) => listFrames(gdb, 0, MAX_UNBEGUN_CALLS + 1));
+  return frames.findIndex((frame, level) => {
+    const caller = frames[level + 1];
+    const isInlined = caller?.address === frame.address && caller.function !== frame.function;
+    return !isInlined || caller.path !== frame.path || caller.line !== frame.line;
+  });
+}
+
+/** The level of the first frame that the user sees. GPU threads that stand together look alike. */
+export async function topFrameOf(stop: Stop, report: StopReport, owner: Owner): Promise<number> {
+  if (!report.topFrame || sameOwner(owner, report.owner)) return report.topFrame ?? 0;
+  if (report.reason === "exception" || !isGpu(owner) || !isGpu(report.owner)) return 0;
+  const [own, reported] = await Promise.all(
+    [owner, report.owner].map((each) => frameOf({ stop, owner: each, frame: 0 })),
+  );
+  return own?.address === reported?.address ? report.topFrame : 0;
 }

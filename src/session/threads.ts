@@ -1,6 +1,7 @@
 import { ignoreRefusal } from "../errors/debugging";
 import { listFrames, listHostThreads, type HostThread } from "../gdb/frames";
 import { formatThread, type GpuThread } from "../protocol/coordinates";
+import { shortName } from "./frameNames";
 import { kernelById, kernelsAt } from "./grid/residency";
 import { hasSource } from "./stack";
 import { readIn, type Stop } from "./stop";
@@ -78,5 +79,5 @@ export class HostThreads {
 export async function nameGpuThread(stop: Stop, thread: GpuThread): Promise<string> {
   const [kernels, { name }] = await Promise.all([kernelsAt(stop), kernelById(stop, thread.kernel)]);
   const which = kernels.length > 1 ? ` (kernel ${thread.kernel}, GPU ${thread.device})` : "";
-  return `${name}${which} ${formatThread(thread)}`;
+  return `${shortName(name)}${which} ${formatThread(thread)}`;
 }

@@ -11,6 +11,7 @@ import { compile, lineOf, PROGRAMS } from "../support/programs";
 import { BareDebugger } from "./bareDebugger";
 import { DebugAdapter } from "./debugAdapter";
 import { printLongSession, printScaling } from "./growth";
+import { printLongSteps } from "./longSteps";
 import { printTable, Results, shown } from "./results";
 import { earlyStep, farThread, quickSteps, reads, stepsInEditor, type Session } from "./sessions";
 import type { Job } from "./side";
@@ -76,14 +77,15 @@ async function searchEverything() {
 }
 
 const PARTS = {
-  gpu() {
+  async gpu() {
     const [first, transpose] = ["first", "transpose"].map((tag) => live("tiles.cu", tag, ["4096"]));
     const steps = STEPS.map((session) => [session, first] as const);
-    return compare("tiles 4096, live", [
+    await compare("tiles 4096, live", [
       [reads, transpose],
       ...steps,
       [farThread, transpose, Math.min(options.rounds, 3)],
     ]);
+    if (isLanewise) await printLongSteps(openAdapter, options.rounds);
   },
   dump: async () => compare(`The dump ${basename(dumpPath)}`, [[reads, await dumpJob()]]),
   host() {

@@ -11,6 +11,7 @@ let place = "";
 
 function translate(line) {
   const [, token, command] = /^(\d*)(\S*)/.exec(line);
+  if (/^\d*-break-(insert -f \*|delete)/.test(line)) return line;
   if (/^-(file-exec|exec-arguments|break-)/.test(command)) return `${token}-list-features`;
   if (!/^-exec-(run|next|step|continue)$/.test(command)) return line;
   owed.set(token, /next|step/.test(command) ? "end-stepping-range" : "breakpoint-hit");

@@ -37,7 +37,7 @@ export function compile(source, flags = []) {
   if (existsSync(output)) return output;
   mkdirSync(parse(output).dir, { recursive: true });
   const [compiler, ...standard] = source.endsWith(".cu")
-    ? ["nvcc", "-G", "-arch=native", "--extended-lambda"]
+    ? ["nvcc", ...(flags.includes("-lineinfo") ? [] : ["-G"]), "-arch=native", "--extended-lambda"]
     : ["g++", "-O0", "-pthread"];
   execFileSync(compiler, ["-g", "-std=c++17", ...standard, path, ...flags, "-o", `${output}.${process.pid}`]);
   renameSync(`${output}.${process.pid}`, output);

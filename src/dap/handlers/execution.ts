@@ -5,9 +5,10 @@ import type { Handler, Handlers } from "../handler";
 function step(kind: StepKind): Handler {
   return {
     precedesEvents: true,
-    async run({ session, threadIds }, { threadId, granularity }: DebugProtocol.NextArguments) {
+    async run({ session, threadIds }, { threadId, granularity, singleThread }: DebugProtocol.NextArguments) {
       session.requireLive();
-      await session.step(kind, await threadIds.ownerOf(session, threadId), granularity === "instruction");
+      const owner = await threadIds.ownerOf(session, threadId);
+      await session.step(kind, owner, granularity === "instruction", singleThread ? "frozen" : undefined);
     },
   };
 }

@@ -5,6 +5,7 @@ import { debuggingErrors } from "../../errors/debugging";
 import { ignoreUserError } from "../../errors/userError";
 import { formatAddress } from "../../protocol/hex";
 import { shownStack } from "../../session/faults/shownStack";
+import { shortName } from "../../session/frameNames";
 import { representatives } from "../../session/grid/representatives";
 import { isGpu } from "../../session/scheduler";
 import type { Session } from "../../session/session";
@@ -44,7 +45,7 @@ export const stackHandlers: Handlers = {
     },
   },
   stackTrace: {
-    async run(adapter, { threadId, startFrame, levels }: DebugProtocol.StackTraceArguments) {
+    async run(adapter, { threadId, startFrame, levels, format }: DebugProtocol.StackTraceArguments) {
       const { session } = adapter;
       const { stop, report } = session.execution.requireStopped();
       const owner = await adapter.threadIds.ownerOf(session, threadId);
@@ -52,12 +53,15 @@ export const stackHandlers: Handlers = {
       const stackFrames = frames.map((frame): DebugProtocol.StackFrame => {
         const isUsers = isUserCode(stop, owner, frame);
         // A step or breakpoint in a toolkit header was asked for, so the editor should show that frame.
-        const wasSought = frame.level === 0 && report.reason !== "pause" && report.reason !== "exception";
+        const wasSought =
+          !startFrame && frame === frames[0] && report.reason !== "pause" && report.reason !== "exception";
         const located = frame.path !== undefined && hasSource(frame);
-        const name = frame.function ?? (frame.library ? `[${basename(frame.library)}]` : formatAddress(frame.address));
+        const full = frame.function ?? (frame.library ? `[${basename(frame.library)}]` : formatAddress(frame.address));
+        const name = format?.includeAll || format?.parameters ? full : shortName(full);
+        const fullName = name === full ? undefined : full;
         const borrowedFrom = frame.variablesFrom && describePlace(frame.variablesFrom);
         return {
-          id: adapter.frames.add({ stop, owner, frame: frame.level, borrowedFrom }),
+          id: adapter.frames.add({ stop, owner, frame: frame.level, borrowedFrom, fullName }),
           name: borrowedFrom ? `${name} [faulted here]` : name,
           source: located ? adapter.sources.describe(frame.path ?? "", isUsers || wasSought) : undefined,
           line: located ? (frame.line ?? 0) + adapter.lineOffset : 0,
@@ -86,7 +90,7 @@ export const stackHandlers: Handlers = {
         expensive: presentationHint === "registers",
         variablesReference: adapter.containers.add({ context, read, isIndexed: false, listed: new Map() }),
       });
-      const { stop, owner, borrowedFrom } = context;
+      const { stop, owner, borrowedFrom, fullName } = context;
       const localsName = borrowedFrom ? `Locals (of ${borrowedFrom}, where the warp stopped)` : "Locals";
       const cuda = isGpu(owner)
         ? [scope("CUDA", async (page) => pageOf(await cudaCoordinates(stop, owner), page))]
@@ -97,7 +101,8 @@ export const stackHandlers: Handlers = {
         return values;
       };
       const last = readerOf(context, registers);
-      return { scopes: [scope(localsName, first, "locals"), ...cuda, scope("Registers", last, "registers")] };
+      const named = fullName ? [scope("Function", () => Promise.resolve([{ name: "name", text: fullName }]))] : [];
+      return { scopes: [scope(localsName, first, "locals"), ...cuda, ...named, scope("Registers", last, "registers")] };
     },
   },
 };

@@ -1,5 +1,5 @@
 import { listWarps, type Kernel, type Warp } from "../../gdb/cuda";
-import type { Halt } from "../../gdb/halt";
+import { STEP_MARK, type Halt } from "../../gdb/halt";
 import { sameThread, toLinear, volume, type GpuThread } from "../../protocol/coordinates";
 import { kernelById, kernelsAt, residentBlocks, threadsOf, warpHolding, warpsOf } from "../grid/residency";
 import type { Stop } from "../stop";
@@ -25,8 +25,9 @@ export class Arrivals {
   /** `onSearched`: a filter has looked through a kernel's blocks this far. */
   constructor(private readonly onSearched: (blocks: number, total: number) => void) {}
 
-  markJudged({ focus, frame }: Halt): void {
-    if (focus && frame) this.judged.add(placeKey(focus.kernel, frame.address));
+  /** A step's own breakpoint halts the GPU before anyone has asked the user's at that place. */
+  markJudged({ reason, focus, frame }: Halt): void {
+    if (focus && frame && reason !== STEP_MARK) this.judged.add(placeKey(focus.kernel, frame.address));
   }
 
   onGpuRuns(): void {

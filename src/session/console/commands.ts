@@ -44,6 +44,10 @@ interface Command {
 
 const NOTHING = /^$/;
 const FIND_LIMIT = 100;
+const STEPPING = {
+  auto: "auto: other warps run while a step gets through a long line.",
+  frozen: "frozen: other warps stay where they are, and a step over a long line is slow.",
+};
 
 async function moveFocusTo(
   session: Session,
@@ -175,6 +179,15 @@ export const COMMANDS: Record<string, Command> = {
       session.requireLive();
       const path = resolve(session.plan.cwd, file);
       return `Saved ${path}, ${await saveDump(stop, path, false)} bytes`;
+    },
+  },
+  stepping: {
+    form: "stepping [auto|frozen]",
+    purpose: "whether other warps may run during a step",
+    pattern: /^(auto|frozen)?$/,
+    run(session, _, mode) {
+      if (mode === "auto" || mode === "frozen") session.gpuStepping = mode;
+      return Promise.resolve(STEPPING[session.gpuStepping]);
     },
   },
   runto: {

@@ -2,13 +2,15 @@ import { constants } from "node:os";
 import { debuggingErrors } from "../../errors/debugging";
 import { messageOf } from "../../errors/userError";
 import { resume } from "../../gdb/control";
-import type { Halt } from "../../gdb/halt";
+import { STEP_MARK, type Halt } from "../../gdb/halt";
 import { formatThread } from "../../protocol/coordinates";
 import type { StopReport } from "../client";
 import { isGpu, sameOwner, type Job, type Owner } from "../scheduler";
+import { unbegunCalls } from "../stack";
 import { Stop, type Target } from "../stop";
 import { Interrupter } from "./interrupter";
 import { FreeRun, ownerOf, type Motion, type Move } from "./motions";
+import { Watchdog } from "./watchdog";
 
 export interface ExecutionListener {
   /** The stop that a breakpoint halt deserves, or nothing when the user should not see it. */
@@ -48,6 +50,8 @@ export class Execution {
   private lastReport: StopReport | undefined;
   private attaching = false;
   private pauseWanted = false;
+  private warpStepped = false;
+  private readonly watchdog: Watchdog;
   private ended = false;
   private readonly waitingForHalt: (() => Promise<void>)[] = [];
 
@@ -56,6 +60,7 @@ export class Execution {
     private readonly listener: ExecutionListener,
   ) {
     this.interrupter = new Interrupter(target.gdb);
+    this.watchdog = new Watchdog(target.gdb, () => this.interrupter.request(false));
     target.gdb.on("running", () => this.interruptIfWanted());
     target.gdb.on("halted", (halt) => void this.onHalt(halt));
     target.gdb.on("resumeFailed", (message) => this.recover(message));
@@ -143,6 +148,8 @@ export class Execution {
     this.visible?.stop.end();
     this.visible = { stop, report };
     this.lastReport = report;
+    this.watchdog.stop();
+    this.motion?.settle?.(this.target);
     this.motion = undefined;
     this.pauseWanted = false;
     void this.runWaitingJobs();
@@ -153,6 +160,7 @@ export class Execution {
     // While a console command runs the program, the debugger would not hear that it should detach or leave.
     if (this.motion === CONSOLE_RUN) this.interrupter.request(true);
     this.ended = true;
+    this.watchdog.stop();
     this.visible?.stop.end();
     this.visible = this.motion = undefined;
     void this.runWaitingJobs();
@@ -162,6 +170,7 @@ export class Execution {
     this.visible?.stop.end();
     this.visible = undefined;
     this.motion = motion;
+    this.warpStepped = false;
     this.listener.resumed(clientKnows);
   }
 
@@ -170,14 +179,18 @@ export class Execution {
     const outcome = "command" in next ? await this.listener.beforeMove(stop, this.lastHalt, next) : next;
     if ("command" in outcome) {
       const { command, owner, frame = 0 } = outcome;
+      this.warpStepped = isGpu(owner) && command !== "continue";
+      if (outcome.isImpatient) this.watchdog.start();
       stop.end();
       return this.target.scheduler.run(
         (gdb) => resume(gdb, command),
         owner === undefined ? undefined : { owner, frame },
       );
     }
-    await motion.settle?.(stop);
-    if (!this.ended) this.show(stop, outcome, this.lastHalt);
+    this.noteUnfinishedStep(motion.stepping, outcome);
+    const isAtGpuLine = outcome.reason === "breakpoint" && isGpu(outcome.owner);
+    const topFrame = isAtGpuLine ? await unbegunCalls(stop, outcome.owner) : outcome.topFrame;
+    if (!this.ended) this.show(stop, { ...outcome, topFrame }, this.lastHalt);
   }
 
   private interruptIfWanted(): void {
@@ -193,10 +206,14 @@ export class Execution {
   private recover(message?: string): void {
     if (this.ended || this.attaching || !this.motion) return;
     if (message) this.listener.note(`The program could not resume: ${message}`);
-    if (this.lastReport)
-      this.show(new Stop(this.target), { ...this.lastReport, owner: ownerOf(this.lastHalt) }, this.lastHalt);
+    if (this.lastReport) this.show(new Stop(this.target), this.reportAgain(this.lastReport), this.lastHalt);
     else if (message) this.listener.exited(1);
     void this.endIfKilled();
+  }
+
+  private reportAgain(report: StopReport): StopReport {
+    const owner = ownerOf(this.lastHalt);
+    return { ...report, owner, topFrame: sameOwner(owner, report.owner) ? report.topFrame : undefined };
   }
 
   /** The debugger never reports the end of a program that was killed at a GPU stop. */
@@ -204,8 +221,11 @@ export class Execution {
     if ((await this.listener.wasKilled()) && !this.ended) this.onExit(KILLED);
   }
 
-  private async onHalt(halt: Halt): Promise<void> {
+  private async onHalt(reported: Halt): Promise<void> {
     if (this.ended) return;
+    this.watchdog.stop();
+    const isMark = reported.breakpoint !== undefined && this.motion?.owns?.(reported.breakpoint);
+    const halt = isMark ? { ...reported, reason: STEP_MARK } : reported;
     this.target.scheduler.forgetSelection(halt.focus);
     if (halt.reason.startsWith("exited")) return this.onExit(halt);
     this.lastHalt = halt;
@@ -230,11 +250,11 @@ export class Execution {
 
   private async decide(stop: Stop, halt: Halt, motion: Motion): Promise<StopReport | Move> {
     const ours = this.interrupter.claim(halt);
-    const atBreakpoint = BREAKPOINT_REASON.test(halt.reason);
+    const atBreakpoint = BREAKPOINT_REASON.test(halt.reason) || halt.reason === STEP_MARK;
     const { stepping } = motion;
     let report: StopReport | undefined;
     if (atBreakpoint) {
-      report = await this.listener.judgeBreakpoint(stop, halt, isGpu(stepping));
+      report = await this.listener.judgeBreakpoint(stop, halt, this.warpStepped);
     } else if (halt.signal && !ours) report = await this.listener.judgeSignal(stop, halt);
     await this.runWaitingJobs();
     if (report) return report;
@@ -245,10 +265,16 @@ export class Execution {
     const cutShort = atBreakpoint || halt.reason === ATTACHED || watchEnded || isStray || halt.signal !== undefined;
     if (this.pauseWanted && cutShort) return this.listener.judgePause(stop, halt);
     const move = await motion.next(stop, halt, cutShort);
-    if (move) return move;
+    if (move && !motion.stepping) return move;
     const owner = motion.stepping ?? ownerOf(halt);
     this.noteFocusJump(stepping, owner);
-    return { reason: "step", owner };
+    if (move) return this.pauseWanted ? this.listener.judgePause(stop, halt) : move;
+    return { reason: "step", owner, topFrame: motion.topFrame };
+  }
+
+  private noteUnfinishedStep(stepping: Owner | undefined, { owner, breakpointIds }: StopReport): void {
+    if (!isGpu(stepping) || !breakpointIds || sameOwner(stepping, owner)) return;
+    this.listener.note(`Another thread hit a breakpoint, which ended the step of ${formatThread(stepping)}.`);
   }
 
   private noteFocusJump(from: Owner | undefined, to: Owner): void {

@@ -4,13 +4,16 @@ import { selectedFrame, stackDepth, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
 import { isGpu, sameOwner, type Owner } from "../scheduler";
 import { hasSource, isUserCode, userFrameLevel } from "../stack";
-import { readIn, type Stop } from "../stop";
+import { readIn, type Stop, type Target } from "../stop";
+import { isToolkitSource } from "../toolkitSource";
 
 /** One resume command, and the thread and frame that it applies to. */
 export interface Move {
   command: ResumeCommand;
   owner?: Owner;
   frame?: number;
+  /** If it takes long, it is cut short, so that the motion can take a quicker way. */
+  isImpatient?: boolean;
 }
 
 /** What the user asked for. It may take many moves, since halts that the user never sees cut them short. */
@@ -20,8 +23,12 @@ export interface Motion {
   first(stop: Stop): Promise<Move>;
   /** The move after a halt, or nothing when the motion has arrived. `cutShort`: the last move did not finish. */
   next(stop: Stop, halt: Halt, cutShort: boolean): Promise<Move | undefined>;
-  /** Undoes what the motion set up, when the user sees a stop. */
-  settle?(stop: Stop): Promise<void>;
+  /** Once it has arrived: the inlined calls above this frame have not begun. */
+  readonly topFrame?: number;
+  /** Whether a breakpoint is the motion's own. */
+  owns?(breakpoint: number): boolean;
+  /** Undoes what the motion set up, ahead of anything else that is asked of the debugger. */
+  settle?(target: Target): void;
 }
 
 export function ownerOf(halt: Halt): Owner {
@@ -53,6 +60,7 @@ interface Goal {
 /** A launch, or a macro that may hold one. */
 const MAY_LAUNCH = /<<<|>>>|\b[A-Z][A-Z_\d]{2,}\s*\(/;
 
+/** A step that the debugger makes: any on the host, and on the GPU a Step Into or a step by instruction. */
 export class Step implements Motion {
   /** Absent once the step has turned into a free run. */
   private goal: Goal | undefined;
@@ -90,8 +98,7 @@ export class Step implements Motion {
     if (!this.goal) return cutShort ? this.runFree(ownerOf(halt)) : undefined;
     if (cutShort || this.climbing) return this.resume(stop, this.goal, halt);
     const [owner, { frame }] = [ownerOf(halt), halt];
-    // A launch first constructs its sizes.
-    if (this.kind === "in" && !this.byInstruction && frame?.function === "dim3::dim3")
+    if (this.kind === "in" && !this.byInstruction && this.preparesLaunch(stop, frame))
       return this.resume(stop, this.goal, halt);
     const leftKernel = isGpu(this.goal.owner) && !isGpu(owner);
     const keepsThread = isGpu(owner) && (await isAlsoAt(stop, this.goal.owner, halt));
@@ -103,8 +110,15 @@ export class Step implements Motion {
     return inLaunchStub ? this.runFree(owner) : undefined;
   }
 
-  async settle(stop: Stop): Promise<void> {
-    if (this.entersKernel) await stop.read((gdb) => setBreakOnLaunch(gdb, stop.target.breaksOnLaunch));
+  settle(target: Target): void {
+    if (!this.entersKernel) return;
+    target.scheduler.run((gdb) => setBreakOnLaunch(gdb, target.breaksOnLaunch)).catch(ignoreUserError);
+  }
+
+  /** A launch first constructs its sizes and arguments, in the toolkit's headers. */
+  private preparesLaunch(stop: Stop, frame: Frame | undefined): boolean {
+    if (frame?.function === "dim3::dim3") return true;
+    return this.entersKernel && frame?.path !== undefined && isToolkitSource(stop.target.gdb.paths, frame.path);
   }
 
   /** Picks the step up again from wherever a logpoint or a hidden pause has left it. */
@@ -113,7 +127,8 @@ export class Step implements Motion {
     const now = await position(stop, owner).catch(ignoreUserError);
     if (!now) return isGpu(owner) ? this.leaveKernel(stop) : this.runFree(ownerOf(halt));
     if (now.depth > depth) {
-      if (from && this.kind === "in" && (this.byInstruction || isUserCode(stop, owner, now.frame))) return undefined;
+      const isWorthSeeing = isUserCode(stop, owner, now.frame) && !this.preparesLaunch(stop, now.frame);
+      if (from && this.kind === "in" && (this.byInstruction || isWorthSeeing)) return undefined;
       this.climbing = true;
       return { command: "finish", owner, frame: now.depth - depth - 1 };
     }
@@ -131,12 +146,12 @@ export class Step implements Motion {
     return { command: "continue", owner };
   }
 
-  private async leaveKernel(stop: Stop): Promise<Move> {
+  async leaveKernel(stop: Stop): Promise<Move> {
     return (await this.returnToUserCode(stop, this.hostThread)) ?? { command: "next", owner: this.hostThread };
   }
 
   /** Runs until the thread is back in the user's code; nothing when it is there already. */
-  private async returnToUserCode(stop: Stop, owner: Owner): Promise<Move | undefined> {
+  async returnToUserCode(stop: Stop, owner: Owner): Promise<Move | undefined> {
     const level = await userFrameLevel(stop, owner);
     if (level === undefined) return this.runFree(owner);
     this.goal = { owner, depth: (await position(stop, owner)).depth - level };

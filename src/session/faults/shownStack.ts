@@ -1,7 +1,7 @@
 import type { Frame } from "../../gdb/frames";
 import type { StopReport } from "../client";
-import { isGpu, sameOwner, type Owner } from "../scheduler";
-import { frameOf, readStack } from "../stack";
+import { isGpu, type Owner } from "../scheduler";
+import { frameOf, readStack, topFrameOf } from "../stack";
 import type { Stop } from "../stop";
 import { faultingFrame, isSamePlace } from "./fault";
 
@@ -18,7 +18,7 @@ export async function shownStack(
   first = 0,
   count?: number,
 ): Promise<{ frames: ShownFrame[]; depth: number }> {
-  const hidden = sameOwner(owner, report.owner) ? (report.topFrame ?? 0) : 0;
+  const hidden = await topFrameOf(stop, report, owner);
   const faulting = report.fault && isGpu(owner) ? await faultingFrame(stop, owner) : undefined;
   const now = faulting && (await frameOf({ stop, owner, frame: 0 }));
   if (!faulting || isSamePlace(faulting, now)) {

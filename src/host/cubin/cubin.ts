@@ -1,0 +1,146 @@
+/** A GPU module as the driver loaded it: an ELF file in which each function has a section, at its real address. */
+import { Cursor } from "./cursor";
+import { readBodies, type Body } from "./debugInfo";
+import { flowAt, knowsArchitecture, type Flow } from "./instructions";
+import { readLineTable, type LineTable } from "./lineTable";
+import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
+
+interface Section {
+  name: string;
+  type: number;
+  address: bigint;
+  bytes: Buffer;
+  /** For relocations, the section that they apply to. */
+  info: number;
+}
+
+const SECTION = { symbols: 2, addendRelocations: 4, code: 1, relocations: 9 };
+const [SECTION_HEADER_BYTES, SYMBOL_BYTES] = [64, 24];
+const FUNCTION_SYMBOL = 2;
+/** The first version of the ELF header that has the architecture in the second byte of its flags. */
+const NEWER_ABI = 8;
+const EMPTY = Buffer.alloc(0);
+
+function readSections(file: Buffer): Section[] {
+  const tableAt = Number(file.readBigUInt64LE(40));
+  const headers = Array.from({ length: file.readUInt16LE(60) }, (_, index) =>
+    file.subarray(tableAt + index * SECTION_HEADER_BYTES),
+  );
+  const bytesOf = (header: Buffer = EMPTY): Buffer =>
+    file.subarray(Number(header.readBigUInt64LE(24))).subarray(0, Number(header.readBigUInt64LE(32)));
+  const names = bytesOf(headers[file.readUInt16LE(62)]);
+  return headers.map((header) => ({
+    name: new Cursor(names, header.readUInt32LE(0)).text(),
+    type: header.readUInt32LE(4),
+    address: header.readBigUInt64LE(16),
+    bytes: bytesOf(header),
+    info: header.readUInt32LE(44),
+  }));
+}
+
+function filesOf({ declared, inlined }: Body): string[] {
+  return [declared?.path ?? "", ...inlined.flatMap(filesOf)];
+}
+
+/** One function's section. Optimised code has the functions that it calls in there too. */
+export class GpuFunction {
+  /** The offsets at which functions start. */
+  readonly entries = new Set([0]);
+  /** The functions of this module that it calls, by the offset of the call. */
+  readonly callees = new Map<number, GpuFunction>();
+  private stretches: Stretch[] | undefined;
+
+  constructor(
+    readonly address: bigint,
+    private readonly code: Buffer,
+    private readonly architecture: number,
+    private readonly readStretches: () => Stretch[],
+  ) {}
+
+  holds(address: bigint): boolean {
+    return address >= this.address && address < this.address + BigInt(this.code.length);
+  }
+
+  flowAt(offset: number): Flow {
+    return offset >= 0 && offset < this.code.length
+      ? flowAt(this.code, offset, this.architecture)
+      : { kind: "unknown" };
+  }
+
+  entryOf(offset: number): number {
+    return Math.max(...[...this.entries].filter((entry) => entry <= offset));
+  }
+
+  stretchAt(offset: number): Stretch | undefined {
+    const stretches = (this.stretches ??= this.readStretches());
+    let [low, high] = [0, stretches.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((stretches[middle]?.offset ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return stretches[low - 1];
+  }
+}
+
+export class Cubin {
+  /** By the index of the section. */
+  private readonly functions = new Map<number, GpuFunction>();
+  private readonly lines: LineTable;
+  private readonly bodies: Map<bigint, Body>;
+  private readonly filesWithFunctions: Set<string>;
+
+  /** Nothing for a file whose architecture or debug information is not understood. */
+  static parse(file: Buffer): Cubin | undefined {
+    try {
+      const architecture = file.readUInt8(file.readUInt8(8) >= NEWER_ABI ? 49 : 48);
+      return knowsArchitecture(architecture) ? new Cubin(readSections(file), architecture) : undefined;
+    } catch (error) {
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  }
+
+  private constructor(sections: Section[], architecture: number) {
+    const named = (wanted: string): Buffer => sections.find(({ name }) => name === wanted)?.bytes ?? EMPTY;
+    this.lines = readLineTable(named(".debug_line"));
+    const bodies = readBodies(named(".debug_info"), named(".debug_abbrev"), this.lines.files);
+    this.bodies = new Map(bodies.map((body) => [body.start, body]));
+    this.filesWithFunctions = new Set(bodies.flatMap(filesOf));
+    for (const [index, { name, type, address, bytes }] of sections.entries()) {
+      if (type !== SECTION.code || !name.startsWith(".text.")) continue;
+      this.functions.set(index, new GpuFunction(address, bytes, architecture, () => this.stretchesAt(address)));
+    }
+    this.link(sections);
+  }
+
+  /** A function that is not loaded yet has the address 0. */
+  functionAt(address: bigint): GpuFunction | undefined {
+    return [...this.functions.values()].find((each) => each.address !== 0n && each.holds(address));
+  }
+
+  private stretchesAt(address: bigint): Stretch[] {
+    const [rows, body] = [this.lines.sequences.get(address) ?? [], this.bodies.get(address)];
+    return body ? stretchesOfBody(body, rows, this.filesWithFunctions) : stretchesOfRows(rows);
+  }
+
+  private link(sections: Section[]): void {
+    const symbols = sections.find(({ type }) => type === SECTION.symbols)?.bytes ?? EMPTY;
+    const functionOf = (at: number): GpuFunction | undefined =>
+      (symbols.readUInt8(at + 4) & 15) === FUNCTION_SYMBOL
+        ? this.functions.get(symbols.readUInt16LE(at + 6))
+        : undefined;
+    for (let at = 0; at < symbols.length; at += SYMBOL_BYTES) {
+      const [owner, value] = [functionOf(at), symbols.readBigUInt64LE(at + 8)];
+      owner?.entries.add(Number(value < owner.address ? value : value - owner.address));
+    }
+    for (const { type, bytes, info } of sections) {
+      const caller = this.functions.get(info);
+      const size = type === SECTION.addendRelocations ? 24 : type === SECTION.relocations ? 16 : 0;
+      for (let at = 0; caller && size > 0 && at < bytes.length; at += size) {
+        const callee = functionOf(bytes.readUInt32LE(at + 12) * SYMBOL_BYTES);
+        if (callee) caller.callees.set(bytes.readUInt32LE(at), callee);
+      }
+    }
+  }
+}
