@@ -30,9 +30,13 @@ export class Prefetch {
 
   constructor(private readonly modules: GpuModules) {}
 
+  /** A step that the debugger has made itself has run the disassembler. */
+  onHalted({ reason, focus }: Halt): void {
+    if (reason === "end-stepping-range" && focus && this.lastFunction) this.disassembled.add(this.lastFunction);
+  }
+
   onStopped(stop: Stop, { reason, owner, topFrame = 0 }: StopReport, halt: Halt, stepping: GpuStepping): void {
     const { focus, frame } = halt;
-    if (halt.reason === "end-stepping-range" && focus && this.lastFunction) this.disassembled.add(this.lastFunction);
     const name = (this.lastFunction = focus && frame && `${focus.device} ${frame.path} ${frame.function}`);
     this.begin = (): void => undefined;
     if (!name || !frame || this.disassembled.has(name)) return;

@@ -225,6 +225,7 @@ export class Session {
         client.print("console", line);
     });
     resources.terminal?.onOutput((text) => this.explainer.onProgramOutput(text));
+    gdb.on("halted", (halt) => this.prefetch.onHalted(halt));
     gdb.on("threadStarted", (id) => {
       this.hostThreads.started(id);
       client.hostThreadChanged(id, "started");
