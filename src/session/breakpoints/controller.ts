@@ -17,7 +17,7 @@ const ONE_RUN_GROUP = "one run";
 export class BreakpointController {
   readonly binder: Binder;
   private readonly progress: ConditionProgress;
-  private readonly arrivals = new Arrivals((blocks, total) => this.progress.searched(blocks, total));
+  readonly arrivals = new Arrivals((blocks, total) => this.progress.searched(blocks, total));
   private running = false;
   private keepsUntilHit = false;
 
