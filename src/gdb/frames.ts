@@ -52,6 +52,11 @@ export function parseFrame(fields: MiTuple, paths: PathMap): Frame {
   };
 }
 
+/** The frames of a recursion share an address too, but also their name. */
+export function isInlinedIn(frame: Frame, caller: Frame | undefined): boolean {
+  return caller?.address === frame.address && caller.function !== frame.function;
+}
+
 /** Up to `count` frames of the selected thread. */
 export async function listFrames(gdb: Gdb, first = 0, count?: number): Promise<Frame[]> {
   const reply = await gdb.mi(`-stack-list-frames ${first} ${count === undefined ? -1 : first + count - 1}`);

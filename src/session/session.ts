@@ -18,6 +18,7 @@ import { Execution } from "./execution/execution";
 import { GpuModules } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
 import { FreeRun, Step, type StepKind } from "./execution/motions";
+import { SeenBreakpoints } from "./execution/seenBreakpoints";
 import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
 import type { ExceptionFilters } from "./faults/filters";
@@ -31,7 +32,7 @@ import type { Resources } from "./launch/resources";
 import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
-import { topFrameOf } from "./stack";
+import { frameOf, topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
 import { HostThreads } from "./threads";
 
@@ -51,6 +52,7 @@ export class Session {
   private readonly modules = new GpuModules();
   readonly prefetch = new Prefetch(this.modules);
   readonly breakpoints: BreakpointController;
+  private readonly seen: SeenBreakpoints;
   private readonly explainer: Explainer;
   private readonly judge: FaultJudge;
   readonly dumpView: DumpView | undefined;
@@ -94,6 +96,11 @@ export class Session {
     this.breakpoints = new BreakpointController(target, breakpoints, this.execution, client, (binding) =>
       this.explainer.onAssessed(binding),
     );
+    this.seen = new SeenBreakpoints(
+      () => this.execution.stepping,
+      (text) => client.print("console", text),
+    );
+    this.breakpoints.arrivals.admit = (stop, binding, threads) => this.seen.admit(stop, binding, threads);
     this.explainer = new Explainer(target, plan, breakpoints, () => this.breakpoints.binder.bindings, client);
     this.dumpView = dump && new DumpView(dump, this.execution, this.judge);
     this.listen();
@@ -142,6 +149,7 @@ export class Session {
   async resume(clientKnows = true): Promise<void> {
     this.requireLive();
     const { owner } = await this.defaultContext();
+    this.seen.onContinued();
     await this.execution.begin(new FreeRun({ command: "continue", owner }), clientKnows);
   }
 
@@ -149,7 +157,9 @@ export class Session {
     this.requireLive();
     const { stop, report } = this.execution.requireStopped();
     const level = report.topFrame ? await topFrameOf(stop, report, owner) : 0;
+    const from = isGpu(owner) ? await frameOf({ stop, owner, frame: level }) : undefined;
     this.requireLive();
+    this.seen.onStep(from);
     const plain = new Step(kind, owner, this.hostThread, byInstruction);
     const isRouted = isGpu(owner) && (kind === "out" || (kind === "over" && !byInstruction));
     this.stepProgress = this.client.progress(`Stepping ${kind}`, true);
@@ -268,13 +278,13 @@ export class Session {
   }
 
   private async judgeBreakpoint(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
-    if (halt.reason === STEP_MARK) {
-      // The debugger names only the oldest breakpoint at an address, though it counts the hit for each.
-      const breakpoint = this.breakpoints.binder.bindings.find(({ wasHit }) => wasHit)?.number;
-      if (breakpoint === undefined) return undefined;
-      return this.breakpoints.judge(stop, { ...halt, reason: "breakpoint-hit", breakpoint }, warpStepped);
-    }
-    const report = await this.breakpoints.judge(stop, halt, warpStepped);
+    const { bindings } = this.breakpoints.binder;
+    // The debugger names only the oldest breakpoint at an address, though it counts the hit for each.
+    const counted = bindings.find(({ wasHit }) => wasHit)?.number;
+    if (halt.reason === STEP_MARK && counted === undefined) return undefined;
+    const hit = halt.reason === STEP_MARK ? { ...halt, reason: "breakpoint-hit", breakpoint: counted } : halt;
+    const judged = await this.breakpoints.judge(stop, hit, warpStepped);
+    const report = judged && (await this.seen.admitReport(stop, judged, bindings));
     if (!report || !this.awaitsEntry || halt.frame?.function !== "main") return report;
     this.awaitsEntry = false;
     return { ...report, reason: "entry" };
@@ -282,6 +292,7 @@ export class Session {
 
   private onStopped(stop: Stop, report: StopReport, halt: Halt): void {
     this.stepProgress?.end();
+    this.seen.onStopped(report);
     this.hostThread = halt.hostThread ?? this.hostThread;
     if (!this.plan.config.noDebug) this.breakpoints.onStopped(halt);
     this.lookedAt = report.owner;

@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
+import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
 import type { Gdb } from "../gdb/gdb";
 import { focusText } from "../protocol/coordinates";
 import type { StopReport } from "./client";
@@ -75,8 +75,7 @@ export async function unbegunCalls(stop: Stop, owner: Owner): Promise<number> {
   const frames = await readIn({ stop, owner, frame: 0 }, (gdb) => listFrames(gdb, 0, MAX_UNBEGUN_CALLS + 1));
   return frames.findIndex((frame, level) => {
     const caller = frames[level + 1];
-    const isInlined = caller?.address === frame.address && caller.function !== frame.function;
-    return !isInlined || caller.path !== frame.path || caller.line !== frame.line;
+    return !isInlinedIn(frame, caller) || caller?.path !== frame.path || caller?.line !== frame.line;
   });
 }
 

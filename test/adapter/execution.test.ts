@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DebugSession } from "../support/debugSession";
-import { childrenOf, compile, isAlive, lineOf } from "../support/programs";
+import { childrenOf, compile, isAlive, lineOf, temporaryFolder } from "../support/programs";
 
 const program = compile("host.cpp");
 const line = (tag) => lineOf("host.cpp", tag);
@@ -53,6 +55,64 @@ test("threads and pause work while running, reads are refused, and a step leaves
   await session.go("pause");
   assert.equal(session.stop.reason, "pause");
   assert.equal((await session.go("next")).name, "spin");
+});
+
+test("steps lead through the toolkit's headers, also where those are inlined, to the user's code", async (t) => {
+  const folder = temporaryFolder(t);
+  const source = join(folder, "caller.cpp");
+  mkdirSync(join(folder, "include/thrust"), { recursive: true });
+  writeFileSync(
+    join(folder, "include/thrust/apply.h"),
+    `#include <unistd.h>
+    [[gnu::always_inline]] inline void nap() { usleep(1000); }
+    [[gnu::always_inline]] inline void apply(void (*work)()) {
+      work();
+      nap();
+    }`,
+  );
+  writeFileSync(
+    source,
+    `#include "include/thrust/apply.h"
+    void work() {
+    } // @done
+    int main() {
+      apply(work);
+      for (;;) nap(); // @after
+    }`,
+  );
+  const session = await DebugSession.launchAndStop(t, { program: compile(source) }, { [source]: ["done"] });
+  await session.setBreakpoints(source, []);
+  assert.equal((await session.go("next")).name, "main");
+  await session.request("setFunctionBreakpoints", { breakpoints: [{ name: "usleep" }] });
+  await session.go("continue");
+  await session.request("setFunctionBreakpoints", { breakpoints: [] });
+  assert.equal((await session.go("next")).name, "main");
+});
+
+test("a slow step shows progress, and cancelling that pauses", async (t) => {
+  const session = await DebugSession.launchAndStop(t, { program, args: ["spin"], stopAtEntry: true });
+  await session.request("stepOut", { threadId: 1 });
+  const { progressId } = await session.event("progressStart", ({ title }) => title === "Stepping out");
+  await session.request("cancel", { progressId });
+  assert.equal((await session.stopped()).reason, "pause");
+  await session.event("progressEnd", (body) => body.progressId === progressId);
+});
+
+test("a long name is short in the stack, and whole on demand", async (t) => {
+  const source = join(temporaryFolder(t), "names.cpp");
+  writeFileSync(
+    source,
+    `template <long... sizes> void tile() {
+    } // @tile
+    int main() { tile<1000000001, 1000000002, 1000000003, 1000000004, 1000000005, 1000000006>(); }`,
+  );
+  const session = await DebugSession.launchAndStop(t, { program: compile(source) }, { [source]: ["tile"] });
+  const [tile, main] = await session.frames();
+  const { stackFrames } = await session.request("stackTrace", { threadId: 1, format: { includeAll: true } });
+  assert.equal(tile.name, "tile<…>");
+  assert.match(stackFrames[0].name, /^tile<1000000001.*1000000006l?>$/);
+  assert.equal((await session.children(await session.scope("Function", tile))).name.value, stackFrames[0].name);
+  assert.equal(await session.scope("Function", main), undefined);
 });
 
 test("handles die with their stop, and their numbers are not reused", async (t) => {

@@ -2,21 +2,23 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { basename } from "node:path";
 import { test } from "node:test";
-import { assertIncludes, DebugSession } from "../support/debugSession";
+import { DebugSession } from "../support/debugSession";
 import { BUILDS, compileTensors } from "../support/libraryKernels";
 import { compile, lineOf } from "../support/programs";
 
 const OPTIMISED = BUILDS["-O3 -lineinfo"];
 
-/** Stops at the first breakpoint. With `thread` the focus goes there, and the breakpoints are removed. */
-async function stopIn(t, source, args, breakpoints, { flags = [], thread = "", ...config }: any = {}) {
+/** Stops at the first breakpoint. With `thread` it stops in that thread, and the breakpoints are then removed. */
+async function stopIn(t, source, args, tags, { flags = [], thread = "", ...config }: any = {}) {
   const program = source === "tensors.cu" ? compileTensors(flags) : compile(source, flags);
   const launch = { program, args: args.split(" "), ...config };
-  const session = await DebugSession.launchAndStop(t, launch, { [source]: breakpoints });
-  if (thread) await Promise.all([session.focus(thread), session.setBreakpoints(source, [])]);
+  const [, inBlock = 0, index] = /(?:block (\d+) )?thread (\d+)/.exec(thread) ?? [];
+  const condition = thread ? `blockIdx.x == ${inBlock} && threadIdx.x == ${index}` : undefined;
+  const session = await DebugSession.launchAndStop(t, launch, { [source]: tags.map((tag) => ({ tag, condition })) });
+  if (thread) await session.setBreakpoints(source, []);
   const where = async () => {
-    const { block, thread: index } = await session.focus();
-    return `block ${block[0]} thread ${index[0]}`;
+    const focus = await session.focus();
+    return `block ${focus.block[0]} thread ${focus.thread[0]}`;
   };
   /** Each step must end on the tagged line, in the thread that it began in. */
   const visits = async (command, ...tags) => {
@@ -39,8 +41,9 @@ async function stopIn(t, source, args, breakpoints, { flags = [], thread = "", .
 
 test("Step Over gets through CUB's collectives, with the kernel's variables on top", async (t) => {
   const { session, visits, endsAsUsual } = await stopIn(t, "collectives.cu", "reduce", ["sum"]);
-  assert.deepEqual([(await session.top()).name, await session.value("threadIdx.x + mine")], ["reduce", "0"]);
+  assert.deepEqual([(await session.top()).name, await session.value("mine - threadIdx.x")], ["reduce", "0"]);
   await visits("next", "summed");
+  await session.focus("thread 0");
   assert.equal(await session.value("sum"), "8128");
   await session.focus("thread 5");
   await visits("next", "scan", "scanned");
@@ -139,10 +142,8 @@ for (const [source, args, tag] of [
   ["collectives.cu", "reduce 1", "load"],
   ["collectives.cu", "groups 1", "tile-sum"],
   ["collectives.cu", "matrices", "one-line-loop"],
-  ["collectives.cu", "transform", "shift"],
   ["collectives.cu", "flow 1", "inlined-loop"],
   ["tensors.cu", "", "tensors"],
-  ["steps.cu", "cases", "switch"],
 ]) {
   test(`with -O3 -lineinfo, Step Over stays in ${source} ${args}`, async (t) => {
     const { session, endsAsUsual } = await stopIn(t, source, args, [tag], { flags: OPTIMISED });
@@ -152,13 +153,26 @@ for (const [source, args, tag] of [
       const { source: shown, line } = await session.go("next");
       places.push(`${shown.name}:${line}`);
     }
-    t.diagnostic(places.join(" "));
     assert.ok(places.length > 1 && places.every((place) => place.startsWith(source)), places.join(" "));
-    const inCallee = [lineOf("collectives.cu", "churn-round"), lineOf("collectives.cu", "early-return")];
-    assert.ok(!inCallee.some((line) => places.includes(`collectives.cu:${line}`)), places.join(" "));
+    assert.ok(!places.includes(`collectives.cu:${lineOf("collectives.cu", "churn-round")}`), places.join(" "));
     await endsAsUsual();
   });
 }
+
+test("with -O3 -lineinfo, Step Over leaves a thrust functor without showing thrust", async (t) => {
+  const { session } = await stopIn(t, "collectives.cu", "transform", [], { flags: OPTIMISED, breakOnLaunch: true });
+  while (!(await session.top()).name.includes("transform_kernel")) await session.go("continue");
+  while ((await session.top()).source.name !== "collectives.cu") await session.go("stepIn");
+  assert.notEqual(session.stop.threadId, 1);
+  while (session.stop.threadId !== 1) assert.equal((await session.go("next")).source.name, "collectives.cu");
+});
+
+test("with -O3 -lineinfo, Step Over follows a jump through a table", async (t) => {
+  const { session, where } = await stopIn(t, "steps.cu", "cases", [], { flags: OPTIMISED, breakOnLaunch: true });
+  await session.focus("thread 3");
+  while ((await session.top()).line <= lineOf("steps.cu", "switch")) await session.go("next");
+  assert.deepEqual([(await session.top()).line, await where()], [lineOf("steps.cu", "case"), "block 0 thread 3"]);
+});
 
 test("a call that waits for another block, or at a barrier, is stepped over", async (t) => {
   const relay = await stopIn(t, "steps.cu", "relay", ["receive"]);
@@ -208,6 +222,15 @@ test("another warp's breakpoint ends a step, and is not lost", async (t) => {
   await endsAsUsual();
 });
 
+test("other warps pass the breakpoint that the stepping began at, and the console says so", async (t) => {
+  const { session, visits } = await stopIn(t, "steps.cu", "stagger", ["staggered"]);
+  await visits("next", "meet", "met");
+  assert.match(
+    session.output("console"),
+    /other warps passed the breakpoint at steps.cu:\d+, first .* thread \(32,0,0\)/,
+  );
+});
+
 test("a condition or logpoint on the line that a step ends at still sees every thread", async (t) => {
   const { session, where, visits } = await stopIn(t, "collectives.cu", "reduce 1", ["sum"], { thread: "thread 0" });
   await session.setBreakpoints("collectives.cu", [
@@ -224,13 +247,24 @@ test("a condition or logpoint on the line that a step ends at still sees every t
 
 test("frozen steps leave the other warps where they are", async (t) => {
   const { session, visits } = await stopIn(t, "collectives.cu", "groups", ["tile"], { thread: "thread 0" });
+  const neighbour = async () => {
+    await session.focus("thread 32");
+    return (await session.top()).instructionPointerReference;
+  };
+  const before = await neighbour();
+  await session.focus("thread 0");
   assert.match(await session.type("cuda stepping frozen"), /^frozen/);
   await visits("next", "rank", "tile-sum");
-  await session.focus("block 1");
-  assertIncludes(await session.top(), { name: "groups", line: lineOf("collectives.cu", "tile") });
+  assert.equal(await neighbour(), before);
 });
 
-test("a short line is run through when other lanes keep the warp busy", async (t) => {
+test("a frozen Step Out ends at the return address", async (t) => {
+  const { session } = await stopIn(t, "tiles.cu", "4", ["scaled"], { thread: "thread 1", gpuStepping: "frozen" });
+  const [, caller] = await session.frames();
+  assert.equal((await session.go("stepOut")).instructionPointerReference, caller.instructionPointerReference);
+});
+
+test("a step arrives when other lanes of its warp take a long way", async (t) => {
   const { visits } = await stopIn(t, "steps.cu", "split", ["split"], { thread: "thread 1" });
   await visits("next", "rejoined");
   const even = await stopIn(t, "steps.cu", "split", ["split"], { thread: "thread 0" });

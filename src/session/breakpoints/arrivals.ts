@@ -22,6 +22,9 @@ export class Arrivals {
   /** Warps stay where they are through steps, so a place is judged only once until the GPU runs again. */
   private readonly judged = new Set<string>();
 
+  /** Narrows the threads that a sweep finds at a breakpoint. */
+  admit = (_stop: Stop, _binding: Binding, threads: GpuThread[]): Promise<GpuThread[]> => Promise.resolve(threads);
+
   /** `onSearched`: a filter has looked through a kernel's blocks this far. */
   constructor(private readonly onSearched: (blocks: number, total: number) => void) {}
 
@@ -60,7 +63,8 @@ export class Arrivals {
         const candidates = open.length > 0 ? await this.candidateWarps(stop, binding, kernel) : [];
         const warps = candidates.filter(({ address }) => open.includes(address));
         for (const { address } of warps) places.push(placeKey(kernel.kernel, address));
-        found.push({ binding, threads: warps.flatMap((warp) => passingThreads(binding, kernel, warp)) });
+        const threads = warps.flatMap((warp) => passingThreads(binding, kernel, warp));
+        found.push({ binding, threads: await this.admit(stop, binding, threads) });
       }
     }
     for (const place of places) this.judged.add(place);

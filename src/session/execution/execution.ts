@@ -73,6 +73,10 @@ export class Execution {
     return this.visible;
   }
 
+  get stepping(): Owner | undefined {
+    return this.motion?.stepping;
+  }
+
   get isPausing(): boolean {
     return this.pauseWanted;
   }

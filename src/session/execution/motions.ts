@@ -1,6 +1,6 @@
 import { ignoreUserError } from "../../errors/userError";
 import { setBreakOnLaunch, type ResumeCommand } from "../../gdb/control";
-import { selectedFrame, stackDepth, type Frame } from "../../gdb/frames";
+import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
 import { isGpu, sameOwner, type Owner } from "../scheduler";
 import { hasSource, isUserCode, userFrameLevel } from "../stack";
@@ -105,6 +105,9 @@ export class Step implements Motion {
     if (!keepsThread) this.goal = { ...this.goal, owner };
     if (isGpu(owner) || !frame) return undefined;
     if (leftKernel || !(this.byInstruction || hasSource(frame))) return this.returnToUserCode(stop, owner);
+    const isInToolkit = (place?: Frame): boolean => isToolkitSource(stop.target.gdb.paths, place?.path ?? "");
+    if (this.kind === "over" && !this.byInstruction && isInToolkit(frame) && !isInToolkit(this.goal.from))
+      return this.leaveToolkit(stop, this.goal);
     // The host stub looks like the kernel, but the user means the kernel itself.
     const inLaunchStub = this.entersKernel && stop.target.sources.of(frame.path).isKernelSignature(frame.line ?? 0);
     return inLaunchStub ? this.runFree(owner) : undefined;
@@ -129,8 +132,7 @@ export class Step implements Motion {
     if (now.depth > depth) {
       const isWorthSeeing = isUserCode(stop, owner, now.frame) && !this.preparesLaunch(stop, now.frame);
       if (from && this.kind === "in" && (this.byInstruction || isWorthSeeing)) return undefined;
-      this.climbing = true;
-      return { command: "finish", owner, frame: now.depth - depth - 1 };
+      return this.climb(stop, owner, now.depth - depth);
     }
     const stayed = this.byInstruction ? now.frame.address === from?.address : now.frame.line === from?.line;
     return from && now.depth === depth && stayed ? this.stepOnce(owner) : undefined;
@@ -155,7 +157,20 @@ export class Step implements Motion {
     const level = await userFrameLevel(stop, owner);
     if (level === undefined) return this.runFree(owner);
     this.goal = { owner, depth: (await position(stop, owner)).depth - level };
-    return level === 0 ? undefined : { command: "finish", owner, frame: level - 1 };
+    return level === 0 ? undefined : this.climb(stop, owner, level);
+  }
+
+  /** Towards the frame at `level`. Told to finish an inlined call that is not on top, the debugger moves one instruction. */
+  private async climb(stop: Stop, owner: Owner, level: number): Promise<Move> {
+    const frames = await readIn({ stop, owner, frame: 0 }, (gdb) => listFrames(gdb, 0, level + 1));
+    const real = frames.findLastIndex((frame, index) => index < level && !isInlinedIn(frame, frames[index + 1]));
+    this.climbing = true;
+    return { command: "finish", owner, frame: Math.max(real, 0) };
+  }
+
+  /** A Step Over that has come to a toolkit header goes on, along the line or out of the header's functions. */
+  private async leaveToolkit(stop: Stop, { owner, depth }: Goal): Promise<Move | undefined> {
+    return (await position(stop, owner)).depth < depth ? this.returnToUserCode(stop, owner) : this.stepOnce(owner);
   }
 
   /** Stepping into a launch, cuda-gdb lets the program run to its end unless it is told to stop at kernels. */
