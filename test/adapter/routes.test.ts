@@ -70,7 +70,7 @@ test("control flow reads as nvdisasm reads it, on each generation of GPU", (t) =
   assert.equal(seen.size, KINDS.length + 1);
 });
 
-/** Steps that begin at the first instruction of a tagged line, in a kernel or in a function that it calls. */
+/** Steps that begin at the first instruction of a tagged line or at an address, in a kernel or in a function that it calls. */
 function stepsIn({ cubin, functions }, source) {
   const lineAt = (code, offset) => {
     const { scope, line, startsRow } = code.stretchAt(offset);
@@ -90,11 +90,12 @@ function stepsIn({ cubin, functions }, source) {
   };
   const afterCall = ({ code, offset }) =>
     code.flowAt(offset).kind === "call" ? { code, offset: offset + 16 } : afterCall({ code, offset: offset + 16 });
-  return (kind, [name, tag], ...callers) => {
-    const start = find(name, tag);
+  return (kind, from, ...callers) => {
+    const holder = typeof from === "bigint" && cubin.functionAt(from);
+    const start = holder ? { code: holder, offset: Number(from - holder.address) } : find(from[0], from[1]);
     const frames = [start, ...callers.map(([caller, at]) => afterCall(find(caller, at)))].flatMap(framesAt);
     const { scope, line } = start.code.stretchAt(start.offset);
-    const level = line?.line === lineOf(source, tag) || scope.start === undefined ? 0 : scope.depth;
+    const level = line?.path.endsWith(source) || scope.start === undefined ? 0 : scope.depth;
     const destination = Destination.of(kind, frames, level, cubin, (path) => isToolkitSource(SAME_PATHS, path))!;
     const route = findRoute(destination, destination.positionOf(frames)!);
     const ends = [...route.marks].map((address) => {
@@ -133,6 +134,13 @@ test("routes through library code built with -G", async (t) => {
   await t.test("a line without calls or loops is left to the debugger", () => {
     const { ends, isShort, isPlain } = step("over", ["6reduceP", "summed"]);
     assert.deepEqual([ends, isShort, isPlain], [lines("scan"), true, true]);
+  });
+
+  await t.test("so is each line of a loop, one round at a time", () => {
+    const { ends, isShort } = step("over", ["4flowP", "churn-round"]);
+    assert.deepEqual([ends, isShort], [lines("churn"), true]);
+    const [address] = step("over", ["4flowP", "churn-round"]).marks;
+    assert.equal(step("over", address).isShort, true);
   });
 
   await t.test("Step Out of an inlined call ends in its caller, and of a real one at the return address", () => {

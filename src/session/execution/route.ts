@@ -67,6 +67,16 @@ function conductOfCall(code: GpuFunction, offset: number, flow: Flow): Conduct |
   return callee ? conductOfFunction(callee, 0) : { loops: false, mayWait: true };
 }
 
+/** The jump back to a loop's head is no loop for a step that ends in the loop's body. */
+function comesBack(code: GpuFunction, branch: number, isEnd: (offset: number) => boolean): boolean {
+  const reached = new Set(successors(flowOf(code, branch), branch));
+  for (const offset of reached) {
+    if (offset === branch) return true;
+    if (!isEnd(offset)) for (const next of successors(flowOf(code, offset), offset)) reached.add(next);
+  }
+  return false;
+}
+
 export function findRoute(destination: Destination, from: Position): Route {
   const route: Route = { marks: new Set(), exits: new Set(), isShort: true, isPlain: true, callsLoop: false };
   let halts = 0;
@@ -74,10 +84,11 @@ export function findRoute(destination: Destination, from: Position): Route {
   for (let { index } = from; start !== undefined; index--) {
     const [{ code }, caller] = [destination.calls[index] ?? from, destination.calls[index - 1]];
     const reached = new Set<number>([start]);
+    const isEnd = (offset: number): boolean => destination.endsAt(index, offset) !== undefined;
     let returns = false;
     for (const offset of reached) {
       const isHere = index === from.index && offset === from.offset && !from.isInCallee;
-      if (!isHere && destination.endsAt(index, offset) !== undefined) {
+      if (!isHere && isEnd(offset)) {
         route.marks.add(code.address + BigInt(offset));
         route.isPlain &&= code.stretchAt(offset)?.startsRow === true;
         continue;
@@ -86,19 +97,18 @@ export function findRoute(destination: Destination, from: Position): Route {
       const called = conductOfCall(code, offset, flow);
       const changesLine = !isHere && code.stretchAt(offset)?.offset === offset;
       const isLost = flow.kind === "unknown" || (flow.kind === "return" && !caller);
-      const loops =
-        flow.kind === "branch" && flow.target <= offset && destination.endsAt(index, flow.target) === undefined;
       if (isLost) route.marks.add(code.address + BigInt(offset));
       if (flow.kind === "exit") route.exits.add(code.address + BigInt(offset));
       if (changesLine || (flow.kind !== "plain" && !called)) halts++;
       returns ||= flow.kind === "return";
       route.callsLoop ||= called?.loops === true;
       route.isPlain &&= !changesLine && !isLost && flow.kind !== "return";
-      route.isShort &&= !loops && !called?.loops && !called?.mayWait && flow.kind !== "barrier";
+      route.isShort &&= halts <= MAX_WARP_HALTS && !called?.loops && !called?.mayWait && flow.kind !== "barrier";
+      route.isShort &&= !(flow.kind === "branch" && flow.target <= offset && comesBack(code, offset, isEnd));
       for (const next of successors(flow, offset)) reached.add(next);
     }
     start = returns ? caller?.offset : undefined;
   }
-  route.isShort &&= halts <= MAX_WARP_HALTS && !from.isInCallee;
+  route.isShort &&= !from.isInCallee;
   return route;
 }
