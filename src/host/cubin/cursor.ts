@@ -16,7 +16,7 @@ export class Cursor {
   /** A LEB128 number. */
   variable(isSigned = false): number {
     for (let value = 0, scale = 1; ; scale *= 128) {
-      const byte = this.fixed(1);
+      const byte = this.bytes[this.at++] ?? this.fixed(1);
       value += (byte & 0x7f) * scale;
       if (byte < 0x80) return isSigned && byte & 0x40 ? value - scale * 128 : value;
     }

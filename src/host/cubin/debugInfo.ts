@@ -29,7 +29,7 @@ const BLOCK_BYTES: Record<number, number | undefined> = { 0x03: 2, 0x04: 4, 0x09
 interface Abbreviation {
   tag: number;
   hasChildren: boolean;
-  attributes: [name: number, form: number][];
+  attributes: { name: number; form: number }[];
 }
 
 function readAbbreviations(cursor: Cursor): Map<number, Abbreviation> {
@@ -37,7 +37,7 @@ function readAbbreviations(cursor: Cursor): Map<number, Abbreviation> {
   for (let code = cursor.variable(); code !== 0; code = cursor.variable()) {
     const entry: Abbreviation = { tag: cursor.variable(), hasChildren: cursor.fixed(1) !== 0, attributes: [] };
     for (let name, form; ([name, form] = [cursor.variable(), cursor.variable()]), name !== 0;) {
-      entry.attributes.push([name, form]);
+      entry.attributes.push({ name, form });
     }
     abbreviations.set(code, entry);
   }
@@ -50,7 +50,8 @@ function readNumber(cursor: Cursor, size: number): number {
 
 /** An address is a bigint. Strings, blocks and references to other units are passed over. */
 function readValue(cursor: Cursor, form: number, version: number): number | bigint | undefined {
-  const [numberBytes, blockBytes] = [NUMBER_BYTES[form], BLOCK_BYTES[form]];
+  const numberBytes = NUMBER_BYTES[form];
+  const blockBytes = BLOCK_BYTES[form];
   if (numberBytes !== undefined) return readNumber(cursor, numberBytes);
   if (form === FORM.address) return cursor.address();
   if (form === FORM.signed) return cursor.variable(true);
@@ -82,12 +83,13 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
     const { tag, hasChildren, attributes = [] } = abbreviations.get(cursor.variable()) ?? {};
     const isWanted = tag === TAG.unit || tag === TAG.function || tag === TAG.inlinedCall;
     const values: Attributes | undefined = isWanted ? new Map() : undefined;
-    for (const [name, form] of attributes) {
+    for (const { name, form } of attributes) {
       const value = readValue(cursor, form, version);
       values?.set(name, value);
     }
     let body = tag === undefined ? open.pop() : open.at(-1);
-    const [start, end] = [values?.get(AT.start), values?.get(AT.end)];
+    const start = values?.get(AT.start);
+    const end = values?.get(AT.end);
     if (values) entries.set(entryAt, values);
     if (tag === TAG.unit) files = filesOfUnits.get(Number(values?.get(AT.lineTable))) ?? [];
     else if (values && typeof start === "bigint" && end !== undefined) {
