@@ -1,3 +1,4 @@
+import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
 import { fromRecorded } from "./devicePaths";
@@ -51,6 +52,11 @@ export function parseFrame(fields: MiTuple, paths: PathMap): Frame {
   };
 }
 
+/** The frames of a recursion share an address too, but also their name. */
+export function isInlinedIn(frame: Frame, caller: Frame | undefined): boolean {
+  return caller?.address === frame.address && caller.function !== frame.function;
+}
+
 /** Up to `count` frames of the selected thread. */
 export async function listFrames(gdb: Commands, first = 0, count?: number): Promise<Frame[]> {
   const reply = await gdb.mi(`-stack-list-frames ${first} ${count === undefined ? -1 : first + count - 1}`);
@@ -63,6 +69,12 @@ export async function stackDepth(gdb: Commands, atMost?: number): Promise<number
 
 export async function selectedFrame(gdb: Commands): Promise<Frame> {
   return parseFrame(tupleOf((await gdb.mi("-stack-info-frame")).frame) ?? {}, gdb.paths);
+}
+
+/** The debugger's copy of the GPU module that the selected frame is in, as a path on the debugger's machine. */
+export async function moduleFileOfFrame(gdb: Commands): Promise<string | undefined> {
+  const said = await gdb.cli("info symbol $pc").catch(ignoreRefusal);
+  return / in section \.text\.\S+ of (.+)$/m.exec(said ?? "")?.[1];
 }
 
 export async function listHostThreads(gdb: Commands): Promise<{ threads: HostThread[]; current?: number }> {

@@ -5,16 +5,20 @@ import { remoteErrors } from "../errors/remote";
 import { ignoreUserError } from "../errors/userError";
 import { queryFocus } from "../gdb/cuda";
 import { listHostThreads } from "../gdb/frames";
-import type { Halt } from "../gdb/halt";
+import { STEP_MARK, type Halt } from "../gdb/halt";
 import type { LaunchPlan } from "../host/launchPlan";
 import { DEBUGGER_EVENT, type DebuggerEvent } from "../protocol/events";
+import type { GpuStepping } from "../protocol/launch";
 import { BreakpointController } from "./breakpoints/controller";
 import type { BreakpointList } from "./breakpoints/list";
 import { threadCondition } from "./breakpoints/threadCondition";
-import type { SessionClient, StopReport } from "./client";
+import type { Progress, SessionClient, StopReport } from "./client";
 import { runDebuggerCommand } from "./debuggerCommand";
 import { Execution } from "./execution/execution";
+import { GpuModules } from "./execution/gpuModules";
+import { GpuStep } from "./execution/gpuStep";
 import { FreeRun, Step, type StepKind } from "./execution/motions";
+import { SeenBreakpoints } from "./execution/seenBreakpoints";
 import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
 import type { ExceptionFilters } from "./faults/filters";
@@ -28,6 +32,7 @@ import type { Resources } from "./launch/resources";
 import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
+import { frameOf, topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
 import { HostThreads } from "./threads";
 
@@ -44,13 +49,17 @@ export class Session {
   readonly focus = new FocusTracker();
   readonly hostThreads = new HostThreads();
   readonly history = new ValueHistory();
-  readonly prefetch = new Prefetch();
+  private readonly modules = new GpuModules();
+  readonly prefetch = new Prefetch(this.modules);
   readonly breakpoints: BreakpointController;
+  private readonly seen: SeenBreakpoints;
   private readonly explainer: Explainer;
   private readonly judge: FaultJudge;
   readonly dumpView: DumpView | undefined;
   /** The host thread that the debugger named at the last stop; for a kernel, usually the one that launched it. */
   hostThread = 1;
+  gpuStepping: GpuStepping;
+  private stepProgress: Progress | undefined;
   private lookedAt: Owner = 1;
   private awaitsEntry: boolean;
   private exitCode: number | undefined;
@@ -68,6 +77,7 @@ export class Session {
     this.target = target;
     const { breakpoints } = wishes;
     this.judge = new FaultJudge(client, async () => (await resources.terminal?.lastOutput()) ?? "");
+    this.gpuStepping = plan.config.gpuStepping;
     this.awaitsEntry = plan.config.stopAtEntry && !plan.config.noDebug;
     this.execution = new Execution(target, {
       judgeBreakpoint: (stop, halt, warpStepped) => this.judgeBreakpoint(stop, halt, warpStepped),
@@ -86,6 +96,11 @@ export class Session {
     this.breakpoints = new BreakpointController(target, breakpoints, this.execution, client, (binding) =>
       this.explainer.onAssessed(binding),
     );
+    this.seen = new SeenBreakpoints(
+      () => this.execution.stepping,
+      (text) => client.print("console", text),
+    );
+    this.breakpoints.arrivals.admit = (stop, binding, threads) => this.seen.admit(stop, binding, threads);
     this.explainer = new Explainer(target, plan, breakpoints, () => this.breakpoints.binder.bindings, client);
     this.dumpView = dump && new DumpView(dump, this.execution, this.judge);
     this.listen();
@@ -127,19 +142,31 @@ export class Session {
   async defaultContext(): Promise<Context> {
     const { stop, report } = this.execution.requireStopped();
     const owner = isGpu(this.lookedAt) ? await this.focus.require() : this.lookedAt;
-    return { stop, owner, frame: (sameOwner(owner, report.owner) && report.topFrame) || 0 };
+    return { stop, owner, frame: await topFrameOf(stop, report, owner) };
   }
 
   /** cuda-gdb keeps the selected lane when it hits the next breakpoint too, so the user's focus is selected first. */
   async resume(clientKnows = true): Promise<void> {
     this.requireLive();
     const { owner } = await this.defaultContext();
+    this.seen.onContinued();
     await this.execution.begin(new FreeRun({ command: "continue", owner }), clientKnows);
   }
 
-  async step(kind: StepKind, owner: Owner, byInstruction: boolean): Promise<void> {
+  async step(kind: StepKind, owner: Owner, byInstruction: boolean, stepping = this.gpuStepping): Promise<void> {
     this.requireLive();
-    await this.execution.begin(new Step(kind, owner, this.hostThread, byInstruction));
+    const { stop, report } = this.execution.requireStopped();
+    const level = report.topFrame ? await topFrameOf(stop, report, owner) : 0;
+    const from = isGpu(owner) ? await frameOf({ stop, owner, frame: level }) : undefined;
+    this.requireLive();
+    this.seen.onStep(from);
+    const plain = new Step(kind, owner, this.hostThread, byInstruction);
+    const isRouted = isGpu(owner) && (kind === "out" || (kind === "over" && !byInstruction));
+    this.stepProgress = this.client.progress(`Stepping ${kind}`, true);
+    this.stepProgress.signal.addEventListener("abort", () => this.execution.pause());
+    await this.execution.begin(
+      isRouted ? new GpuStep({ kind, thread: owner, level, stepping }, this.modules, plain) : plain,
+    );
   }
 
   requireLive(): void {
@@ -180,6 +207,7 @@ export class Session {
     // Only a pause gets through while a console command runs the program, and a server must be told to end it.
     if (this.plan.server) this.execution.pause();
     this.execution.end();
+    this.stepProgress?.end();
     this.breakpoints.onEnded();
   }
 
@@ -207,6 +235,7 @@ export class Session {
         client.print("console", line);
     });
     resources.terminal?.onOutput((text) => this.explainer.onProgramOutput(text));
+    gdb.on("halted", (halt) => this.prefetch.onHalted(halt));
     gdb.on("threadStarted", (id) => {
       this.hostThreads.started(id);
       client.hostThreadChanged(id, "started");
@@ -249,18 +278,26 @@ export class Session {
   }
 
   private async judgeBreakpoint(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
-    const report = await this.breakpoints.judge(stop, halt, warpStepped);
+    const { bindings } = this.breakpoints.binder;
+    // The debugger names only the oldest breakpoint at an address, though it counts the hit for each.
+    const counted = bindings.find(({ wasHit }) => wasHit)?.number;
+    if (halt.reason === STEP_MARK && counted === undefined) return undefined;
+    const hit = halt.reason === STEP_MARK ? { ...halt, reason: "breakpoint-hit", breakpoint: counted } : halt;
+    const judged = await this.breakpoints.judge(stop, hit, warpStepped);
+    const report = judged && (await this.seen.admitReport(stop, judged, bindings));
     if (!report || !this.awaitsEntry || halt.frame?.function !== "main") return report;
     this.awaitsEntry = false;
     return { ...report, reason: "entry" };
   }
 
   private onStopped(stop: Stop, report: StopReport, halt: Halt): void {
+    this.stepProgress?.end();
+    this.seen.onStopped(report);
     this.hostThread = halt.hostThread ?? this.hostThread;
     if (!this.plan.config.noDebug) this.breakpoints.onStopped(halt);
     this.lookedAt = report.owner;
     this.focus.reset(stop, report.owner);
-    this.prefetch.onStopped(stop, report, halt);
+    this.prefetch.onStopped(stop, report, halt, this.gpuStepping);
     this.resources.terminal?.flush();
     this.client.stopped(report);
   }
