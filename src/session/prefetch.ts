@@ -54,6 +54,8 @@ export class Prefetch {
   private async prepare(context: Context, { address }: Frame, name: string, stepping: GpuStepping): Promise<void> {
     const { stop } = context;
     const { scheduler } = stop.target;
+    // Variables that were read ahead have reached the client without a job.
+    await sleep(QUIET_MS);
     while (!stop.isOver && scheduler.idleMs < QUIET_MS) await sleep(QUIET_MS - scheduler.idleMs);
     // A step that runs needs no disassembler, and must not wait for one.
     if (stepping === "auto" && (await wouldRun(context, this.modules))) return;

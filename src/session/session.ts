@@ -31,6 +31,7 @@ import type { Launched } from "./launch/launch";
 import type { Resources } from "./launch/resources";
 import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
+import { readAhead } from "./readAhead";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
 import { frameOf, topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
@@ -155,9 +156,10 @@ export class Session {
 
   async step(kind: StepKind, owner: Owner, byInstruction: boolean, stepping = this.gpuStepping): Promise<void> {
     this.requireLive();
-    const { stop, report } = this.execution.requireStopped();
-    const level = report.topFrame ? await topFrameOf(stop, report, owner) : 0;
-    const from = isGpu(owner) ? await frameOf({ stop, owner, frame: level }) : undefined;
+    const { stop: shown, report } = this.execution.requireStopped();
+    const stop = shown.endAndRenew();
+    const level = (report.topFrame && (await topFrameOf(stop, report, owner).catch(ignoreUserError))) || 0;
+    const from = isGpu(owner) ? await frameOf({ stop, owner, frame: level }).catch(ignoreUserError) : undefined;
     this.requireLive();
     this.seen.onStep(from);
     const plain = new Step(kind, owner, this.hostThread, byInstruction);
@@ -184,6 +186,7 @@ export class Session {
   /** Runs a user's debugger command, and says which thread it left selected if that is another one. */
   async runCommand(context: Context, text: string): Promise<{ output: string; selected?: Owner }> {
     const { scheduler, site } = this.target;
+    context.stop.changes++;
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
       const output = await this.execution.allowingResume(() => runDebuggerCommand(gdb, site, text));
@@ -300,5 +303,6 @@ export class Session {
     this.prefetch.onStopped(stop, report, halt, this.gpuStepping);
     this.resources.terminal?.flush();
     this.client.stopped(report);
+    readAhead(stop, report, this.hostThreads);
   }
 }

@@ -7,6 +7,8 @@ import { isGpu, sameOwner, type Owner, type Selection } from "./scheduler";
 import { readIn, type Context, type Stop } from "./stop";
 import { isToolkitSource } from "./toolkitSource";
 
+/** As many as clients ask for at first. */
+const TOP_FRAMES = 20;
 /** How far past a page the stack is counted: unwinding all of a runaway recursion takes seconds. */
 const DEPTH_LOOKAHEAD = 1000;
 
@@ -26,17 +28,23 @@ export function isUserCode(stop: Stop, owner: Owner, frame: Frame): boolean {
   return isGpu(owner) || !stop.target.usesCuda || !stop.target.sources.of(frame.path).isHostStub(frame.line ?? 0);
 }
 
-export function readStack(
+export async function readStack(
   stop: Stop,
   owner: Owner,
   first = 0,
   count?: number,
 ): Promise<{ frames: Frame[]; depth: number }> {
-  return readIn({ stop, owner, frame: 0 }, async (gdb) => {
-    const page = await readPage(gdb, first, count);
-    for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
-    return page;
-  });
+  const read = (from: number, length?: number): Promise<{ frames: Frame[]; depth: number }> =>
+    readIn({ stop, owner, frame: 0 }, async (gdb) => {
+      const page = await readPage(gdb, from, length);
+      for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
+      return page;
+    });
+  const top = await stop.once(`top of ${frameKey({ owner, frame: 0 })} ${stop.changes}`, () => read(0, TOP_FRAMES));
+  const end = first + (count ?? Infinity);
+  return end <= TOP_FRAMES || top.depth <= TOP_FRAMES
+    ? { ...top, frames: top.frames.slice(first, end) }
+    : read(first, count);
 }
 
 async function readPage(gdb: Gdb, first: number, count?: number): Promise<{ frames: Frame[]; depth: number }> {
@@ -48,7 +56,7 @@ async function readPage(gdb: Gdb, first: number, count?: number): Promise<{ fram
   return { frames, depth };
 }
 
-function frameKey({ owner, frame }: Selection): string {
+export function frameKey({ owner, frame }: Selection): string {
   return `${isGpu(owner) ? focusText(owner) : owner} frame ${frame}`;
 }
 

@@ -33,6 +33,8 @@ export interface Context extends Selection {
 export class Stop {
   /** The frames that have been read, by `frameKey`. */
   readonly frames = new Map<string, Frame>();
+  /** Counts the requests that may change the program. Values that were read before the last one are not reused. */
+  changes = 0;
   private ended = false;
   private readonly known = new Map<string, Promise<unknown>>();
   private readonly cleanups: Job<void>[] = [];
@@ -78,6 +80,14 @@ export class Stop {
   end(): void {
     this.ended = true;
     this.cleanUp();
+  }
+
+  /** Cancels the views' reads, and gives a stop at the same place for reads that must not wait for them. */
+  endAndRenew(): Stop {
+    const renewed = new Stop(this.target);
+    for (const [key, frame] of this.frames) renewed.frames.set(key, frame);
+    this.end();
+    return renewed;
   }
 
   private cleanUp(): void {

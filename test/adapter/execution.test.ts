@@ -228,7 +228,7 @@ for (const [name, end] of Object.entries(ENDINGS)) {
 
 test("when the debugger crashes, requests fail, the user sees why, and terminated comes once", async (t) => {
   const { session, pids } = await spinning(t);
-  await session.go("pause");
+  await session.locals(await session.go("pause"));
   process.kill(pids[1], "SIGSTOP");
   const pending = session.refusal("evaluate", { expression: "1", context: "watch" });
   await session.request("cancel", {});

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { DebugSession, valuesOf } from "../support/debugSession";
 import { checkDifferential } from "../support/differential";
 import { checkTensors, COLLECTIVES, CUTE_PRINTS } from "../support/libraryChecks";
+import { compileTensors } from "../support/libraryKernels";
 import { compile, lineOf } from "../support/programs";
 import { arrayOf, assertValues, checkSpecimens } from "../support/specimenChecks";
 
@@ -93,7 +94,7 @@ for (const condition of [
 }
 
 test("CuTe and CUTLASS", async (t) => {
-  const program = compile("tensors.cu", ["--expt-relaxed-constexpr", `-I${process.env.LANEWISE_TEST_CUTLASS}`]);
+  const program = compileTensors();
   const session = await DebugSession.launchAndStop(t, { program }, { "tensors.cu": ["read"] });
   await checkTensors(t, session);
   const printed = Object.entries(CUTE_PRINTS).map(([name, text]) => `${name} = ${text}\n`);

@@ -4,6 +4,7 @@
  */
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
+import type { Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
 import { formatThread, WARP_SIZE, type GpuThread } from "../../protocol/coordinates";
 import type { StopReason, StopReport } from "../client";
@@ -89,7 +90,7 @@ export class HitJudge {
         (!filter && !spec.logMessage && (!condition || (await this.holdsInNamed(condition, halt.focus))));
       const candidates = isNamed ? [ownerOf(halt)] : await arrivals.atHalt(stop, binding, halt, warpStepped);
       const passed = !condition || (isNamed && halt.focus) ? ownerOf(halt) : undefined;
-      const owner = await this.visit(binding, candidates, passed);
+      const owner = await this.visit(binding, candidates, passed, halt.frame);
       if (owner !== undefined) report = reportOf(binding, owner, report);
     }
     arrivals.markJudged(halt);
@@ -133,7 +134,12 @@ export class HitJudge {
   }
 
   /** Counts the hit and logs it; returns the thread to stop in, if any. The condition is known to hold in `passed`. */
-  private async visit(binding: Binding, candidates: Owner[], passed?: Owner): Promise<Owner | undefined> {
+  private async visit(
+    binding: Binding,
+    candidates: Owner[],
+    passed?: Owner,
+    frame?: Frame,
+  ): Promise<Owner | undefined> {
     const { condition, logMessage } = binding.breakpoint.spec;
     const atOnce = binding.condition && !assigns(binding.condition.tree) ? WARP_SIZE : 1;
     let [logged, outcomes]: [number, (boolean | DebuggerRefusal)[]] = [0, []];
@@ -147,7 +153,7 @@ export class HitJudge {
       }
       if (condition && outcomes.length === 0 && owner !== passed) {
         if (index > 0) this.listener.tested(index, candidates.length);
-        outcomes = await this.test(condition, candidates.slice(index, index + atOnce));
+        outcomes = await this.test(condition, candidates.slice(index, index + atOnce), frame);
       }
       const holds = outcomes.shift() ?? true;
       if (isUnknownName(holds) && !binding.filter) await this.noteUnknownName(binding, owner, holds);
@@ -165,10 +171,11 @@ export class HitJudge {
     return undefined;
   }
 
-  private async test(condition: string, owners: Owner[]): Promise<(boolean | DebuggerRefusal)[]> {
+  /** `frame` is the one that the hit was reported in. Other threads there may show a call inlined in it on top. */
+  private async test(condition: string, owners: Owner[], frame?: Frame): Promise<(boolean | DebuggerRefusal)[]> {
     const holds = (language: Language): Promise<boolean> => language.holds(condition);
     const [owner = 1] = owners;
-    if (owners.length > 1) return sample(this.stop, {}, owners.filter(isGpu), holds);
+    if (owners.length > 1) return sample(this.stop, { model: frame }, owners.filter(isGpu), holds);
     return [await inspect({ stop: this.stop, owner, frame: 0 }, holds, { mayChange: true }).catch(keepRefusal)];
   }
 

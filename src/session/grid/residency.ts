@@ -16,6 +16,7 @@ import {
 import type { Dim3, GpuThread } from "../../protocol/coordinates";
 import type { DeviceInfo, LaneState } from "../../protocol/messages";
 import type { Stop } from "../stop";
+import { sessionFacts } from "../values/knowledge";
 
 export function kernelsAt(stop: Stop): Promise<Kernel[]> {
   const { knowsCuda, usesCuda } = stop.target;
@@ -98,7 +99,7 @@ export interface Located extends CudaFocus {
 export async function locate(stop: Stop, thread: GpuThread): Promise<Located> {
   const [focus, clusterDim] = await Promise.all([
     hardwareOf(stop, thread),
-    stop.once(`cluster size ${thread.kernel}`, () => stop.read(clusterSize, { owner: thread, frame: 0 })),
+    sessionFacts(stop).once(`cluster size ${thread.kernel}`, () => stop.read(clusterSize, { owner: thread, frame: 0 })),
   ]);
   if (!clusterDim) return focus;
   const along = (axis: 0 | 1 | 2): number => Math.floor(focus.block[axis] / clusterDim[axis]);

@@ -48,6 +48,7 @@ export async function readMemory(access: MemoryAccess, count: number): Promise<{
 }
 
 export function writeMemory(access: MemoryAccess, bytes: Buffer): Promise<void> {
+  access.stop.changes++;
   return withMemory(access, (memory, place) => memory.write(place, bytes));
 }
 

@@ -1,5 +1,5 @@
 /** Opens a frame for reading. */
-import { ignoreRefusal } from "../../errors/debugging";
+import { Cancelled, ignoreRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
 import { selectFrame } from "../../gdb/control";
 import { listFrames, type Frame } from "../../gdb/frames";
@@ -27,6 +27,8 @@ export interface Manner {
   radix?: Radix;
   /** Assignments and calls are carried out. */
   mayChange?: boolean;
+  /** The job is cancelled as soon as the stop is over. */
+  givesWay?: boolean;
 }
 
 export interface Place {
@@ -66,17 +68,30 @@ export async function chosenRadix(gdb: Commands, stop: Stop): Promise<Radix | un
   return radix === 8 || radix === 16 ? radix : undefined;
 }
 
+function untilOver(gdb: Commands, stop: Stop): Commands {
+  const guarded = <Result>(send: () => Promise<Result>): Promise<Result> =>
+    stop.isOver ? Promise.reject(new Cancelled()) : send();
+  return {
+    paths: gdb.paths,
+    mi: (...command) => guarded(() => gdb.mi(...command)),
+    cli: (command) => guarded(() => gdb.cli(command)),
+  };
+}
+
 /** Runs `job` with the context selected. */
 export function inspect<Result>(
   context: Context,
   job: (language: Language) => Promise<Result>,
   manner: Manner = {},
 ): Promise<Result> {
-  return readIn(context, async (gdb) => {
+  const { stop } = context;
+  if (manner.mayChange) stop.changes++;
+  return readIn(context, async (debug) => {
+    const gdb = manner.givesWay ? untilOver(debug, stop) : debug;
     const [frame = { level: context.frame, address: 0n }, driverCall, radix] = await Promise.all([
-      currentFrame(gdb, context).catch(ignoreRefusal),
-      driverCallAbove(gdb, context),
-      manner.radix ?? chosenRadix(gdb, context.stop),
+      currentFrame(debug, context).catch(ignoreRefusal),
+      driverCallAbove(debug, context),
+      manner.radix ?? chosenRadix(gdb, stop),
     ]);
     return job(await languageAt(gdb, { context, frame, driverCall }, { ...manner, radix }));
   });

@@ -4,12 +4,23 @@ import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates
 import { formatMask } from "../../protocol/hex";
 import { kernelById, locate, warpHolding, warpsOf } from "../grid/residency";
 import { isGpu } from "../scheduler";
+import { frameKey } from "../stack";
 import { readIn, type Context, type Stop } from "../stop";
 import { inspect } from "./inspector";
 import { fixedChildren, pageOf, type Children, type Variable } from "./variable";
 
+/** A step does not wait for the end of it. */
+export function readLocalsAhead(context: Context): Promise<Variable[]> {
+  const key = `locals of ${frameKey(context)} ${context.stop.changes}`;
+  return context.stop.once(key, () => inspect(context, (language) => language.locals(), { givesWay: true }));
+}
+
 export function locals(context: Context): Children {
-  return async (page, radix) => pageOf(await inspect(context, (language) => language.locals(), { radix }), page);
+  return async (page, radix) =>
+    pageOf(
+      await (radix ? inspect(context, (language) => language.locals(), { radix }) : readLocalsAhead(context)),
+      page,
+    );
 }
 
 function dimValue(name: string, index: Dim3): Variable {
