@@ -10,11 +10,11 @@ import { readLocalsAhead } from "./values/scopes";
 /** Every client asks for threads, stack and locals in turn. The debugger works on them while those requests travel. */
 export function readAhead(stop: Stop, report: StopReport, hostThreads: HostThreads): void {
   const { owner, topFrame = 0 } = report;
-  const forThreads = Promise.all([
-    isGpu(owner) && representatives(stop, report, owner),
+  const readFrame = (): Promise<unknown> =>
+    Promise.all([readStack(stop, owner, 0, 1), readLocalsAhead({ stop, owner, frame: topFrame })]);
+  Promise.all([
     stop.target.hasHost && hostThreads.refresh(stop),
-  ]);
-  forThreads
-    .then(() => Promise.all([readStack(stop, owner, 0, 1), readLocalsAhead({ stop, owner, frame: topFrame })]))
-    .catch(ignoreUserError);
+    // The listing of a GPU's threads has to wait for that of its kernels, and the client waits for both.
+    isGpu(owner) ? representatives(stop, report, owner).then(readFrame) : readFrame(),
+  ]).catch(ignoreUserError);
 }

@@ -230,7 +230,7 @@ test("when the debugger crashes, requests fail, the user sees why, and terminate
   const { session, pids } = await spinning(t);
   await session.locals(await session.go("pause"));
   process.kill(pids[1], "SIGSTOP");
-  const pending = session.refusal("evaluate", { expression: "1", context: "watch" });
+  const pending = session.refusal("evaluate", { expression: "$pc", context: "watch" });
   await session.request("cancel", {});
   process.kill(pids[1], "SIGKILL");
   assert.match(await pending, /debugger ended unexpectedly \(SIGKILL\)/);

@@ -7,6 +7,7 @@ import type { Scratch } from "../../host/scratch";
 import type { SessionClient } from "../client";
 import { Scheduler } from "../scheduler";
 import type { Target } from "../stop";
+import { rehearse } from "../values/rehearsal";
 import { applySettings, loadSymbols, prepareProgram, runCommands } from "./configure";
 import { startFarDebugger, type FarSide } from "./farDebugger";
 import { loadDump, type Dump } from "./loadDump";
@@ -58,6 +59,7 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
     ? await startFarDebugger(plan, pipe, client, resources)
     : await startDebugger(plan, debuggerFolder(plan, resources.scratch), client, resources);
   const { gdb, site, far } = resources.adopt(started);
+  void rehearse(gdb, site);
   const [knowsCuda] = await Promise.all([gdb.hasCommand("cuda-info-kernels"), applySettings(gdb, config)]);
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;

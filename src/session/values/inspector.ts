@@ -12,7 +12,7 @@ import { Cpp } from "./cpp";
 import { Display, type Revisit } from "./display/display";
 import { Fortran } from "./fortran/fortran";
 import { isFortranSource } from "./fortran/types";
-import { knowledgeAt, sessionFacts } from "./knowledge";
+import { knowledgeAt, platformAt, sessionFacts } from "./knowledge";
 import type { Language } from "./language";
 import { driverCallAbove, driverCallIn } from "./lostRegisters";
 import { Memory } from "./memory";
@@ -92,6 +92,7 @@ export function inspect<Result>(
       currentFrame(debug, context).catch(ignoreRefusal),
       driverCallAbove(debug, context),
       manner.radix ?? chosenRadix(gdb, stop),
+      platformAt(gdb, context).catch(ignoreRefusal),
     ]);
     return job(await languageAt(gdb, { context, frame, driverCall }, { ...manner, radix }));
   });

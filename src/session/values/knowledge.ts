@@ -51,6 +51,10 @@ export function forgetKnowledge(gdb: Gdb): void {
   sessions.get(gdb)?.clear();
 }
 
+export function platformAt(gdb: Commands, { stop, owner }: Context): Promise<Platform> {
+  return sessionFacts(stop).once(`platform ${isGpu(owner)}`, () => readPlatform(gdb));
+}
+
 /** In a frame without debug information, the debugger keeps the language of the last one. */
 async function readPlatform(gdb: Commands): Promise<Platform> {
   const questions = ["sizeof(long)", "sizeof(void*)", "(int)((char)-1 < 0)"];
@@ -67,10 +71,11 @@ export interface Knowledge {
 }
 
 /** A launch has a number of its own, so code that has been unloaded is never mistaken for the next at its address. */
-export async function knowledgeAt(gdb: Commands, { stop, owner }: Context, frame: Frame): Promise<Knowledge> {
+export async function knowledgeAt(gdb: Commands, context: Context, frame: Frame): Promise<Knowledge> {
+  const { stop, owner } = context;
   const side = isGpu(owner) ? `kernel ${owner.kernel}` : "host";
   const at = (...key: unknown[]): Facts => factsOf(stop.target.gdb, [side, ...key].join());
-  const platform = await sessionFacts(stop).once(`platform ${isGpu(owner)}`, () => readPlatform(gdb));
+  const platform = await platformAt(gdb, context);
   const onGenericPointer = (witness: string): Promise<void> =>
     at().once("generic pointer", () => learnGenericPointer(gdb, witness));
   const types = new TypeReader(gdb, platform, at(frame.path, frame.function).types, isGpu(owner), onGenericPointer);
