@@ -1,20 +1,62 @@
+import { Cancelled } from "../errors/debugging";
 import { ignoreUserError } from "../errors/userError";
+import type { Frame } from "../gdb/frames";
+import type { Commands } from "../gdb/gdb";
+import type { Halt } from "../gdb/halt";
 import type { StopReport } from "./client";
+import { ownerOf } from "./execution/motions";
 import { representatives } from "./grid/representatives";
-import { isGpu } from "./scheduler";
-import { readStack } from "./stack";
-import type { Stop } from "./stop";
+import { Replay, type Reads } from "./replay";
+import { isGpu, sameOwner } from "./scheduler";
+import { frameKey, topKey, topOfStack } from "./stack";
+import { readIn, type Context, type Stop } from "./stop";
 import type { HostThreads } from "./threads";
-import { readLocalsAhead } from "./values/scopes";
+import { languageIn } from "./values/inspector";
+import { localsOnce } from "./values/scopes";
+import type { Variable } from "./values/variable";
+
+/** So that a step never waits for the end of a large frame. */
+function untilOver(gdb: Commands, stop: Stop): Commands {
+  const guarded = <Result>(send: () => Promise<Result>): Promise<Result> =>
+    stop.isOver ? Promise.reject(new Cancelled()) : send();
+  return {
+    paths: gdb.paths,
+    mi: (...command) => guarded(() => gdb.mi(...command)),
+    cli: (command) => guarded(() => gdb.cli(command)),
+  };
+}
 
 /** Every client asks for threads, stack and locals in turn. The debugger works on them while those requests travel. */
-export function readAhead(stop: Stop, report: StopReport, hostThreads: HostThreads): void {
-  const { owner, topFrame = 0 } = report;
-  const readFrame = (): Promise<unknown> =>
-    Promise.all([readStack(stop, owner, 0, 1), readLocalsAhead({ stop, owner, frame: topFrame })]);
-  Promise.all([
-    stop.target.hasHost && hostThreads.refresh(stop),
-    // The listing of a GPU's threads has to wait for that of its kernels, and the client waits for both.
-    isGpu(owner) ? representatives(stop, report, owner).then(readFrame) : readFrame(),
-  ]).catch(ignoreUserError);
+export class ReadAhead {
+  private last: { function?: string; reads: Reads } | undefined;
+
+  constructor(private readonly hostThreads: HostThreads) {}
+
+  begin(stop: Stop, report: StopReport, halt: Halt): void {
+    const { owner, topFrame = 0 } = report;
+    const context = { stop, owner, frame: topFrame };
+    const frame = stop.target.live && topFrame === 0 && sameOwner(owner, ownerOf(halt)) ? halt.frame : undefined;
+    const readFrame = (): Promise<unknown> => localsOnce(context, () => this.read(context, frame));
+    Promise.all([
+      stop.target.hasHost && this.hostThreads.refresh(stop),
+      // The listing of a GPU's threads has to wait for that of its kernels, and the client waits for both.
+      isGpu(owner) ? representatives(stop, report, owner).then(readFrame) : readFrame(),
+    ]).catch(ignoreUserError);
+  }
+
+  private read(context: Context, frame: Frame | undefined): Promise<Variable[]> {
+    const { stop } = context;
+    return readIn(context, async (gdb) => {
+      if (frame && !stop.frames.has(frameKey(context))) stop.frames.set(frameKey(context), frame);
+      // A request for the stack may have got into the queue, behind this job.
+      const stack = stop.knows(topKey(context)) || topOfStack(context, gdb).catch(ignoreUserError);
+      const replay = new Replay(
+        untilOver(gdb, stop),
+        frame?.function === this.last?.function ? this.last?.reads : undefined,
+      );
+      this.last = { function: frame?.function, reads: replay.made };
+      const [variables] = await Promise.all([languageIn(replay, context).then((language) => language.locals()), stack]);
+      return variables;
+    });
+  }
 }

@@ -46,10 +46,8 @@ export class Scheduler {
 
   /** A job without a selection may change it freely. `check` runs when the job's turn comes, and may throw. */
   run<Result>(job: Job<Result>, selection?: Selection, check?: () => void): Promise<Result> {
-    // The debugger answers in order, so listings that have been sent need not be waited for.
-    const turn = this.listings?.turn ?? this.tail;
     this.listings = undefined;
-    return this.enqueue(turn, job, selection, check);
+    return this.enqueue(this.tail, job, selection, check);
   }
 
   /** For one command whose answer is the same with any selection. Such jobs need not wait for each other's replies. */

@@ -31,7 +31,7 @@ import type { Launched } from "./launch/launch";
 import type { Resources } from "./launch/resources";
 import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
-import { readAhead } from "./readAhead";
+import { ReadAhead } from "./readAhead";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
 import { frameOf, topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
@@ -49,6 +49,7 @@ export class Session {
   readonly execution: Execution;
   readonly focus = new FocusTracker();
   readonly hostThreads = new HostThreads();
+  private readonly readAhead = new ReadAhead(this.hostThreads);
   readonly history = new ValueHistory();
   private readonly modules = new GpuModules();
   readonly prefetch = new Prefetch(this.modules);
@@ -303,6 +304,6 @@ export class Session {
     this.prefetch.onStopped(stop, report, halt, this.gpuStepping);
     this.resources.terminal?.flush();
     this.client.stopped(report);
-    readAhead(stop, report, this.hostThreads);
+    this.readAhead.begin(stop, report, halt);
   }
 }

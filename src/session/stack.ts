@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
-import type { Gdb } from "../gdb/gdb";
+import type { Commands, Gdb } from "../gdb/gdb";
 import { focusText } from "../protocol/coordinates";
 import type { StopReport } from "./client";
 import { isGpu, sameOwner, type Owner, type Selection } from "./scheduler";
@@ -28,26 +28,36 @@ export function isUserCode(stop: Stop, owner: Owner, frame: Frame): boolean {
   return isGpu(owner) || !stop.target.usesCuda || !stop.target.sources.of(frame.path).isHostStub(frame.line ?? 0);
 }
 
-export async function readStack(
-  stop: Stop,
-  owner: Owner,
-  first = 0,
-  count?: number,
-): Promise<{ frames: Frame[]; depth: number }> {
-  const read = (from: number, length?: number): Promise<{ frames: Frame[]; depth: number }> =>
-    readIn({ stop, owner, frame: 0 }, async (gdb) => {
-      const page = await readPage(gdb, from, length);
-      for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
-      return page;
-    });
-  const top = await stop.once(`top of ${frameKey({ owner, frame: 0 })} ${stop.changes}`, () => read(0, TOP_FRAMES));
-  const end = first + (count ?? Infinity);
-  return end <= TOP_FRAMES || top.depth <= TOP_FRAMES
-    ? { ...top, frames: top.frames.slice(first, end) }
-    : read(first, count);
+interface StackPage {
+  frames: Frame[];
+  depth: number;
 }
 
-async function readPage(gdb: Gdb, first: number, count?: number): Promise<{ frames: Frame[]; depth: number }> {
+export function topKey({ stop, owner }: Omit<Context, "frame">): string {
+  return `top of ${frameKey({ owner, frame: 0 })} ${stop.changes}`;
+}
+
+/** `gdb`: the caller is inside a job that has the thread selected. */
+export function topOfStack({ stop, owner }: Omit<Context, "frame">, gdb?: Gdb): Promise<StackPage> {
+  return stop.once(topKey({ stop, owner }), () => readAndKeep(stop, owner, 0, TOP_FRAMES, gdb));
+}
+
+export async function readStack(stop: Stop, owner: Owner, first = 0, count?: number): Promise<StackPage> {
+  const [top, end] = [await topOfStack({ stop, owner }), first + (count ?? Infinity)];
+  return end <= TOP_FRAMES || top.depth <= TOP_FRAMES
+    ? { ...top, frames: top.frames.slice(first, end) }
+    : readAndKeep(stop, owner, first, count);
+}
+
+async function readAndKeep(stop: Stop, owner: Owner, first: number, count?: number, gdb?: Gdb): Promise<StackPage> {
+  const page = await (gdb
+    ? readPage(gdb, first, count)
+    : readIn({ stop, owner, frame: 0 }, (selected) => readPage(selected, first, count)));
+  for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
+  return page;
+}
+
+async function readPage(gdb: Gdb, first: number, count?: number): Promise<StackPage> {
   const top = first === 0 ? await listFrames(gdb, 0, count) : undefined;
   if (top && top.length !== count) return { frames: top, depth: top.length };
   // For a later page the depth comes first: in a dump, frames past the last one exist and hold garbage.
@@ -65,7 +75,7 @@ export async function frameOf(context: Context): Promise<Frame> {
 }
 
 /** Call it inside a job that has the context selected. */
-export async function currentFrame(gdb: Gdb, context: Context): Promise<Frame> {
+export async function currentFrame(gdb: Commands, context: Context): Promise<Frame> {
   const [{ frames }, key] = [context.stop, frameKey(context)];
   const frame = frames.get(key) ?? (await selectedFrame(gdb));
   frames.set(key, frame);

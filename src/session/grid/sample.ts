@@ -4,6 +4,7 @@ import { focusErrors } from "../../errors/focus";
 import { isUnknownName } from "../../errors/values";
 import { listFrames, selectedFrame, type Frame } from "../../gdb/frames";
 import type { GpuThread } from "../../protocol/coordinates";
+import { Replay } from "../replay";
 import { isGpu } from "../scheduler";
 import { readIn, type Context, type Stop } from "../stop";
 import { chosenRadix, frameKnowing, languageAt, type Manner } from "../values/inspector";
@@ -62,11 +63,11 @@ async function readThread<Result>(
   read: Read<Result>,
 ): Promise<Result> {
   const { model, anyFrame, manner = {} } = probe;
-  const readFrame = async (frame: Frame, driverCall?: string): Promise<Result> => {
+  const readFrame = async (replay: Replay, frame: Frame, driverCall?: string): Promise<Result> => {
     const result = await read(
-      await languageAt(gdb, { context: { stop, owner, frame: frame.level }, frame, driverCall }, manner),
+      await languageAt(replay, { context: { stop, owner, frame: frame.level }, frame, driverCall }, manner),
     );
-    gdb.finish();
+    gdb.turns.learn(replay.made);
     return result;
   };
   let unknown: DebuggerRefusal | undefined;
@@ -77,16 +78,21 @@ async function readThread<Result>(
   // The innermost frame comes with the switch, and is nearly always the one.
   const triesInnermost = anyFrame || !model?.level;
   if (triesInnermost) {
-    const innermost = (await gdb.enter(0)) ?? (await selectedFrame(gdb));
+    const [entering, replay] = [gdb.enter(0), new Replay(gdb, gdb.turns.expected)];
+    const innermost = (await entering) ?? (await selectedFrame(gdb));
     const isWanted = anyFrame || !model || sameFunction(innermost, model);
-    const result = isWanted ? await readFrame(innermost).catch(passOver) : undefined;
+    const result = isWanted ? await readFrame(replay, innermost).catch(passOver) : undefined;
     if (result !== undefined) return result;
   }
   const frames = await listFrames(gdb);
   for (const frame of candidateFrames(frames, probe).filter(({ level }) => level > 0 || !triesInnermost)) {
     const [, result] = await Promise.all([
       gdb.enter(frame.level),
-      readFrame(frame, frame.level > 0 ? driverCallIn(frames[0]) : undefined).catch(passOver),
+      readFrame(
+        new Replay(gdb, gdb.turns.expected),
+        frame,
+        frame.level > 0 ? driverCallIn(frames[0]) : undefined,
+      ).catch(passOver),
     ]);
     if (result !== undefined) return result;
   }

@@ -1,30 +1,30 @@
 /** Lets several GPU threads be read at once over a debugger that has only one selected. */
-import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
+import { DebuggerRefusal } from "../../errors/debugging";
 import { selectFrame } from "../../gdb/control";
 import { switchFocus } from "../../gdb/cuda";
 import type { Frame } from "../../gdb/frames";
-import type { Commands, Gdb } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/gdb";
 import { focusText, formatDim, sameThread, type GpuThread } from "../../protocol/coordinates";
 import type { PathMap } from "../../protocol/pathMap";
+import type { Reads } from "../replay";
 import type { Stop } from "../stop";
 
-type Command = [command: string, ...parameters: string[]];
-type Reply = Awaited<ReturnType<Commands["mi"]>>;
-
-const READ = /^-data-(evaluate-expression|read-memory)$/;
 /** Global memory is the same in every thread, so reading it takes no switch. */
 const GLOBAL_READ = /^\*?\(@global [a-z ]+\*\)0x[\da-f]+$/;
 
 /** What the threads of one job share. */
 export class Turns {
   selected: ThreadCommands | undefined;
-  /** The reads that the last two threads both made. They follow the next switch at once, without waiting for its reply. */
-  expected = new Map<string, Command>();
-  private previous: Map<string, Command> | undefined;
+  /** The reads that the last two threads both made. */
+  expected: Reads = new Map();
+  private previous: Reads | undefined;
 
-  learn(made: Map<string, Command>): void {
-    const { previous = made } = this;
-    this.expected = new Map([...made].filter(([key]) => previous.has(key)));
+  learn(made: Reads): void {
+    const { previous } = this;
+    // The first thread has also had to find out what the names mean.
+    const isRepeated = (key: string): boolean =>
+      previous?.has(key) ?? (key.startsWith("-data") && !key.includes("sizeof"));
+    this.expected = new Map([...made].filter(([key]) => isRepeated(key)));
     this.previous = made;
   }
 }
@@ -32,63 +32,39 @@ export class Turns {
 /** Commands that reach one thread, whichever was selected before. */
 export class ThreadCommands implements Commands {
   readonly paths: PathMap;
-  private readonly gdb: Gdb;
   private level = 0;
   private selection: Promise<Frame | undefined> = Promise.resolve(undefined);
-  private answers = new Map<string, Promise<Reply | DebuggerRefusal>>();
-  private readonly made = new Map<string, Command>();
 
   constructor(
     private readonly stop: Stop,
-    private readonly turns: Turns,
+    readonly turns: Turns,
     private readonly thread: GpuThread,
   ) {
-    this.gdb = stop.target.gdb;
-    this.paths = this.gdb.paths;
+    this.paths = stop.target.gdb.paths;
   }
 
   /** Selects one of the thread's frames. For the innermost it gives that frame, unless the thread was selected already. */
   enter(level: number): Promise<Frame | undefined> {
     this.level = level;
     if (this.turns.selected === this)
-      this.selection = Promise.all([this.selection, selectFrame(this.gdb, level)]).then(() => undefined);
-    const selection = this.select();
-    this.answers = new Map([...this.turns.expected].map(([key, command]) => [key, this.ask(command)]));
-    // A dead debugger is reported by the selection.
-    for (const answer of this.answers.values()) answer.catch(() => undefined);
-    return selection;
+      this.selection = Promise.all([this.selection, selectFrame(this.stop.target.gdb, level)]).then(() => undefined);
+    return this.select();
   }
 
-  finish(): void {
-    this.turns.learn(this.made);
-  }
-
-  async mi(...command: Command): Promise<Reply> {
-    const key = command.join("\n");
-    const known = this.answers.get(key);
-    const selection = known || GLOBAL_READ.test(command[1] ?? "") ? this.selection : this.select();
-    const asked = known ?? this.ask(command);
-    if (READ.test(command[0])) {
-      this.made.set(key, command);
-      this.answers.set(key, asked);
-    }
-    const [, answer] = await Promise.all([selection, asked]);
-    if (answer instanceof DebuggerRefusal) throw answer;
-    return answer;
+  async mi(command: string, ...parameters: string[]): ReturnType<Commands["mi"]> {
+    const selection = GLOBAL_READ.test(parameters[0] ?? "") ? this.selection : this.select();
+    return (await Promise.all([selection, this.stop.target.gdb.mi(command, ...parameters)]))[1];
   }
 
   async cli(command: string): Promise<string> {
-    return (await Promise.all([this.select(), this.gdb.cli(command)]))[1];
-  }
-
-  private ask(command: Command): Promise<Reply | DebuggerRefusal> {
-    return this.gdb.mi(...command).catch(keepRefusal);
+    return (await Promise.all([this.select(), this.stop.target.gdb.cli(command)]))[1];
   }
 
   private select(): Promise<Frame | undefined> {
-    const { gdb, turns, thread, level } = this;
+    const { stop, turns, thread, level } = this;
+    const { gdb } = stop.target;
     if (turns.selected === this) return this.selection;
-    this.stop.throwIfOver();
+    stop.throwIfOver();
     // Within a block, naming only the thread is quicker. The reply says whether that led to the right one.
     const last = turns.selected?.thread;
     const isNear = last && sameThread(thread, { ...last, thread: thread.thread });

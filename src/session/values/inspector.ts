@@ -1,5 +1,5 @@
 /** Opens a frame for reading. */
-import { Cancelled, ignoreRefusal } from "../../errors/debugging";
+import { ignoreRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
 import { selectFrame } from "../../gdb/control";
 import { listFrames, type Frame } from "../../gdb/frames";
@@ -27,8 +27,6 @@ export interface Manner {
   radix?: Radix;
   /** Assignments and calls are carried out. */
   mayChange?: boolean;
-  /** The job is cancelled as soon as the stop is over. */
-  givesWay?: boolean;
 }
 
 export interface Place {
@@ -68,14 +66,15 @@ export async function chosenRadix(gdb: Commands, stop: Stop): Promise<Radix | un
   return radix === 8 || radix === 16 ? radix : undefined;
 }
 
-function untilOver(gdb: Commands, stop: Stop): Commands {
-  const guarded = <Result>(send: () => Promise<Result>): Promise<Result> =>
-    stop.isOver ? Promise.reject(new Cancelled()) : send();
-  return {
-    paths: gdb.paths,
-    mi: (...command) => guarded(() => gdb.mi(...command)),
-    cli: (command) => guarded(() => gdb.cli(command)),
-  };
+/** Call it inside a job that has the context selected. */
+export async function languageIn(gdb: Commands, context: Context, manner: Manner = {}): Promise<Language> {
+  const [frame = { level: context.frame, address: 0n }, driverCall, radix] = await Promise.all([
+    currentFrame(gdb, context).catch(ignoreRefusal),
+    driverCallAbove(gdb, context),
+    manner.radix ?? chosenRadix(gdb, context.stop),
+    platformAt(gdb, context).catch(ignoreRefusal),
+  ]);
+  return languageAt(gdb, { context, frame, driverCall }, { ...manner, radix });
 }
 
 /** Runs `job` with the context selected. */
@@ -84,18 +83,8 @@ export function inspect<Result>(
   job: (language: Language) => Promise<Result>,
   manner: Manner = {},
 ): Promise<Result> {
-  const { stop } = context;
-  if (manner.mayChange) stop.changes++;
-  return readIn(context, async (debug) => {
-    const gdb = manner.givesWay ? untilOver(debug, stop) : debug;
-    const [frame = { level: context.frame, address: 0n }, driverCall, radix] = await Promise.all([
-      currentFrame(debug, context).catch(ignoreRefusal),
-      driverCallAbove(debug, context),
-      manner.radix ?? chosenRadix(gdb, stop),
-      platformAt(gdb, context).catch(ignoreRefusal),
-    ]);
-    return job(await languageAt(gdb, { context, frame, driverCall }, { ...manner, radix }));
-  });
+  if (manner.mayChange) context.stop.changes++;
+  return readIn(context, async (gdb) => job(await languageIn(gdb, context, manner)));
 }
 
 /**

@@ -3,7 +3,7 @@
  * code has used, and shows whatever they hold now as the callers' variables.
  */
 import { listFrames, type Frame } from "../../gdb/frames";
-import type { Gdb } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/gdb";
 import { isGpu } from "../scheduler";
 import type { Context } from "../stop";
 
@@ -15,6 +15,6 @@ export function driverCallIn(innermost: Frame | undefined): string | undefined {
 }
 
 /** Call it inside a job that has the context selected. */
-export async function driverCallAbove(gdb: Gdb, { owner, frame }: Context): Promise<string | undefined> {
+export async function driverCallAbove(gdb: Commands, { owner, frame }: Context): Promise<string | undefined> {
   return isGpu(owner) && frame > 0 ? driverCallIn((await listFrames(gdb, 0, 1))[0]) : undefined;
 }

@@ -17,7 +17,7 @@ import { Names } from "./names/names";
 import { Reader } from "./reader";
 import { TypeReader } from "./types/typeReader";
 
-const ROUNDS = 12;
+const ROUNDS = 4;
 const PLATFORM = { longSize: 8, pointerSize: 8, charIsSigned: true };
 const LOCALS = [
   { name: "in", arg: "1", type: "const @generic float * @parameter", value: "0x10" },

@@ -9,18 +9,15 @@ import { readIn, type Context, type Stop } from "../stop";
 import { inspect } from "./inspector";
 import { fixedChildren, pageOf, type Children, type Variable } from "./variable";
 
-/** A step does not wait for the end of it. */
-export function readLocalsAhead(context: Context): Promise<Variable[]> {
-  const key = `locals of ${frameKey(context)} ${context.stop.changes}`;
-  return context.stop.once(key, () => inspect(context, (language) => language.locals(), { givesWay: true }));
+export function localsOnce(context: Context, read: () => Promise<Variable[]>): Promise<Variable[]> {
+  return context.stop.once(`locals of ${frameKey(context)} ${context.stop.changes}`, read);
 }
 
 export function locals(context: Context): Children {
-  return async (page, radix) =>
-    pageOf(
-      await (radix ? inspect(context, (language) => language.locals(), { radix }) : readLocalsAhead(context)),
-      page,
-    );
+  return async (page, radix) => {
+    const read = (): Promise<Variable[]> => inspect(context, (language) => language.locals(), { radix });
+    return pageOf(await (radix ? read() : localsOnce(context, read)), page);
+  };
 }
 
 function dimValue(name: string, index: Dim3): Variable {
