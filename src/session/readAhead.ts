@@ -8,7 +8,7 @@ import { ownerOf } from "./execution/motions";
 import { representatives } from "./grid/representatives";
 import { Replay, type Reads } from "./replay";
 import { isGpu, sameOwner } from "./scheduler";
-import { frameKey, topKey, topOfStack } from "./stack";
+import { frameKey, listStack, TOP_FRAMES, topOfStack, type StackPage } from "./stack";
 import { readIn, type Context, type Stop } from "./stop";
 import type { HostThreads } from "./threads";
 import { languageIn } from "./values/inspector";
@@ -44,12 +44,13 @@ export class ReadAhead {
     ]).catch(ignoreUserError);
   }
 
+  /** One job reads both, and the stack is handed out as soon as it has come. */
   private read(context: Context, frame: Frame | undefined): Promise<Variable[]> {
-    const { stop } = context;
-    return readIn(context, async (gdb) => {
+    const { stop, owner } = context;
+    let handOut: ((stack: Promise<StackPage>) => void) | undefined;
+    const reading: Promise<Variable[]> = readIn(context, async (gdb) => {
       if (frame && !stop.frames.has(frameKey(context))) stop.frames.set(frameKey(context), frame);
-      // A request for the stack may have got into the queue, behind this job.
-      const stack = stop.knows(topKey(context)) || topOfStack(context, gdb).catch(ignoreUserError);
+      handOut?.(listStack(gdb, context, 0, TOP_FRAMES));
       const replay = new Replay(
         untilOver(gdb, stop),
         frame?.function === this.last?.function ? this.last?.reads : undefined,
@@ -58,5 +59,12 @@ export class ReadAhead {
       const [variables] = await Promise.all([languageIn(replay, context).then((language) => language.locals()), stack]);
       return variables;
     });
+    const awaitJob = (): Promise<StackPage> =>
+      new Promise((resolve, reject) => {
+        handOut = resolve;
+        reading.catch(reject);
+      });
+    const stack = topOfStack(stop, owner, awaitJob).catch(ignoreUserError);
+    return reading;
   }
 }

@@ -8,7 +8,7 @@ import { readIn, type Context, type Stop } from "./stop";
 import { isToolkitSource } from "./toolkitSource";
 
 /** As many as clients ask for at first. */
-const TOP_FRAMES = 20;
+export const TOP_FRAMES = 20;
 /** How far past a page the stack is counted: unwinding all of a runaway recursion takes seconds. */
 const DEPTH_LOOKAHEAD = 1000;
 
@@ -28,33 +28,31 @@ export function isUserCode(stop: Stop, owner: Owner, frame: Frame): boolean {
   return isGpu(owner) || !stop.target.usesCuda || !stop.target.sources.of(frame.path).isHostStub(frame.line ?? 0);
 }
 
-interface StackPage {
+export interface StackPage {
   frames: Frame[];
   depth: number;
 }
 
-export function topKey({ stop, owner }: Omit<Context, "frame">): string {
-  return `top of ${frameKey({ owner, frame: 0 })} ${stop.changes}`;
+/** `read` is used unless the top has been asked for already. */
+export function topOfStack(stop: Stop, owner: Owner, read: () => Promise<StackPage>): Promise<StackPage> {
+  return stop.once(`top of ${frameKey({ owner, frame: 0 })} ${stop.changes}`, read);
 }
 
-/** `gdb`: the caller is inside a job that has the thread selected. */
-export function topOfStack({ stop, owner }: Omit<Context, "frame">, gdb?: Gdb): Promise<StackPage> {
-  return stop.once(topKey({ stop, owner }), () => readAndKeep(stop, owner, 0, TOP_FRAMES, gdb));
+/** Call it inside a job that has the thread selected. */
+export async function listStack(gdb: Gdb, { stop, owner }: Context, first = 0, count?: number): Promise<StackPage> {
+  const page = await readPage(gdb, first, count);
+  for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
+  return page;
 }
 
 export async function readStack(stop: Stop, owner: Owner, first = 0, count?: number): Promise<StackPage> {
-  const [top, end] = [await topOfStack({ stop, owner }), first + (count ?? Infinity)];
+  const context = { stop, owner, frame: 0 };
+  const read = (from: number, length?: number): Promise<StackPage> =>
+    readIn(context, (gdb) => listStack(gdb, context, from, length));
+  const [top, end] = [await topOfStack(stop, owner, () => read(0, TOP_FRAMES)), first + (count ?? Infinity)];
   return end <= TOP_FRAMES || top.depth <= TOP_FRAMES
     ? { ...top, frames: top.frames.slice(first, end) }
-    : readAndKeep(stop, owner, first, count);
-}
-
-async function readAndKeep(stop: Stop, owner: Owner, first: number, count?: number, gdb?: Gdb): Promise<StackPage> {
-  const page = await (gdb
-    ? readPage(gdb, first, count)
-    : readIn({ stop, owner, frame: 0 }, (selected) => readPage(selected, first, count)));
-  for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
-  return page;
+    : read(first, count);
 }
 
 async function readPage(gdb: Gdb, first: number, count?: number): Promise<StackPage> {

@@ -66,10 +66,6 @@ export class Stop {
     return this.known.get(key) as Promise<Result>;
   }
 
-  knows(key: string): boolean {
-    return this.known.has(key);
-  }
-
   /** A debugger variable that is free during this stop. Later stops reuse the names, so they never pile up. */
   scratchVariable(): string {
     return `$lanewise${this.scratchVariables++}`;
