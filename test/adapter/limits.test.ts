@@ -36,6 +36,12 @@ test("past a limit, a request is refused without a word to the debugger", async 
 
   await t.test("and up to it, answered", async () => {
     assert.equal(await session.value(long.slice(2), frame), "4096");
+    assert.equal(await session.value(`${"!".repeat(8188)}gid`, frame), "true");
+    assert.equal(await session.value(`${"0?0:".repeat(2040)}7`, frame), "7");
+    assert.equal(
+      (await session.request("cuda/find", { predicate: `${"0+".repeat(4000)}threadIdx.x`, limit: 1 })).ended,
+      "limit",
+    );
     assert.equal(await session.value(deep.slice(1, -1), frame), "1");
     assert.equal(await session.value(`${"*&".repeat(127)}in[3]`, frame), "3");
     const { matches, ended } = await session.request("cuda/find", { predicate: "1", limit: 40 });

@@ -17,7 +17,7 @@ import { isGpu } from "../scheduler";
 import type { Context } from "../stop";
 import { inspect } from "../values/inspector";
 import { emit, mathFunction } from "../values/syntax/emit";
-import { assigns, nodesOf, type Expression } from "../values/syntax/tree";
+import { assigns, isSmall, nodesOf, type Expression } from "../values/syntax/tree";
 
 interface Twin {
   reported: GdbBreakpoint;
@@ -58,7 +58,9 @@ export class Condition {
   ) {
     const all = termsOf(tree);
     const first = all.findIndex(mayChangeProgram);
-    this.terms = all.slice(0, first < 0 ? undefined : first).filter((term) => emit(term) !== undefined);
+    this.terms = all
+      .slice(0, first < 0 ? undefined : first)
+      .filter((term) => isSmall(term) && emit(term) !== undefined);
   }
 
   get twinNumbers(): number[] {

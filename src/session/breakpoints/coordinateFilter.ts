@@ -4,7 +4,7 @@
  */
 import type { Dim3 } from "../../protocol/coordinates";
 import { parse } from "../values/syntax/parser";
-import type { Expression, Node } from "../values/syntax/tree";
+import { isSmall, type Expression, type Node } from "../values/syntax/tree";
 
 /** Without `threadIdx`, the question is whether any thread of the block may match. */
 export interface Coordinates {
@@ -77,6 +77,7 @@ function pinsBlock(node: Expression): boolean {
 export function coordinateFilter(condition: string | undefined): CoordinateFilter | undefined {
   if (!condition || !/\b(block|thread)Idx\b/.test(condition)) return undefined;
   const { tree } = parse(condition);
+  if (!isSmall(tree)) return undefined;
   let decidedByCoordinates = true;
   const term = compile(tree, () => (decidedByCoordinates = false));
   return decidedByCoordinates || pinsBlock(tree) ? (coordinates) => term(coordinates) !== 0 : undefined;

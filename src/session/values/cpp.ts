@@ -19,7 +19,7 @@ import type { Names } from "./names/names";
 import { viewOf } from "./providers/providers";
 import type { Reader } from "./reader";
 import type { Radix } from "./scalars";
-import { emit, mathFunction, spell, spellOperand } from "./syntax/emit";
+import { emit, isTight, mathFunction, spell, spellOperand } from "./syntax/emit";
 import { parse } from "./syntax/parser";
 import type { Expression } from "./syntax/tree";
 import { hasKind, type Value } from "./value";
@@ -30,7 +30,7 @@ import { watchableOf } from "./watchpoints";
 const FORMATS = new Map<string, Radix>(Object.entries({ x: 16, h: 16, d: 10, o: 8, b: 2 } as const));
 
 function pathOf(tree: Expression, text: string): Path {
-  const path = { expression: text, operand: spellOperand(tree) };
+  const path = { expression: text, operand: isTight(tree) ? text : `(${text})` };
   if (tree.kind === "binary" && tree.operator === ",") return { ...path, base: spellOperand(tree.left) };
   if (tree.kind !== "repeat") return path;
   const { first } = tree;

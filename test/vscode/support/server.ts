@@ -134,7 +134,7 @@ export async function startEditor(viewport = { width: 1500, height: 950 }) {
   });
   const page = await newPage(browser, viewport);
   await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
-  await page.locator(".explorer-folders-view").getByText("tiles.cu").waitFor({ timeout: 90_000 });
+  await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: 90_000 });
   await page.locator(".activitybar .codicon-run-view-icon").click();
   await page.locator(".start-debug-action-item").waitFor({ timeout: 60_000 });
 

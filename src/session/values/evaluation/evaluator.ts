@@ -33,6 +33,8 @@ export class Evaluator {
 
   async evaluate(node: Expression): Promise<Value> {
     const { reader } = this;
+    // A long sum is a deep tree, and would otherwise fill the stack.
+    await Promise.resolve();
     switch (node.kind) {
       case "name":
         if (node.name.startsWith("$")) return this.delegate(node, node.name, false);

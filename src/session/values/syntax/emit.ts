@@ -11,9 +11,13 @@ export function mathFunction(callee: Expression): string | undefined {
 
 const TIGHT = new Set(["number", "character", "string", "keyword", "name", "member", "index", "call", "list"]);
 
-/** So that `.x` or `[0]` can follow it. */
+/** Whether `.x` or `[0]` can follow it. */
+export function isTight(node: Expression): boolean {
+  return TIGHT.has(node.kind);
+}
+
 export function spellOperand(node: Expression): string {
-  return TIGHT.has(node.kind) ? spell(node) : `(${spell(node)})`;
+  return isTight(node) ? spell(node) : `(${spell(node)})`;
 }
 
 /** Text that parses as the same tree. */

@@ -31,26 +31,19 @@ export function operandsOf(node: Expression): Expression[] {
     .filter((part): part is Expression => typeof part === "object");
 }
 
-/** The node and all below it. */
+/** The node and all below it. A long sum is a deep tree, so this does not recurse. */
 export function nodesOf(node: Expression): Expression[] {
-  return [node, ...operandsOf(node).flatMap(nodesOf)];
+  const nodes = [node];
+  for (const each of nodes) nodes.push(...operandsOf(each));
+  return nodes;
 }
 
-export function namesIn(tree: Expression): string[] {
-  return [...new Set(nodesOf(tree).flatMap((node) => (node.kind === "name" ? node.name : [])))];
+/** Code that recurses over a tree for the sake of speed alone leaves one that is not small. */
+export function isSmall(tree: Expression): boolean {
+  return nodesOf(tree).length <= 500;
 }
 
 /** Whether a call changes anything depends on what it calls, so that is decided where it is evaluated. */
 export function assigns(tree: Expression): boolean {
   return nodesOf(tree).some((node) => node.kind === "assign" || (node.kind === "foreign" && node.assigns));
-}
-
-/** Whether it follows a pointer, or may call an operator that does. */
-export function isIndirect(tree: Expression): boolean {
-  return nodesOf(tree).some(
-    (node) =>
-      node.kind === "index" ||
-      (node.kind === "member" && node.isArrow) ||
-      (node.kind === "unary" && node.operator === "*"),
-  );
 }
