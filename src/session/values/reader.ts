@@ -2,22 +2,17 @@
 import { keepRefusal } from "../../errors/debugging";
 import { AbsentValue, valueErrors } from "../../errors/values";
 import type { Commands } from "../../gdb/gdb";
-import { bareName, parseTemplate, parseTypeName } from "../../gdb/typeNames";
+import { bareName, parseTemplate } from "../../gdb/typeNames";
 import { evaluate, evaluateInteger } from "../../gdb/variables";
+import { formatAddress } from "../../protocol/hex";
 import { isGpu } from "../scheduler";
 import type { Context } from "../stop";
 import type { Memory } from "./memory";
 import { bitsOfBytes, bytesOfBits, decode, decodeFloat, decodeInteger, encode, parsePrinted } from "./scalars";
 import { asSpace, isScalar, pointerTo } from "./types/type";
 import type { ArrayType, Base, Member, PointerType, RecordType, ScalarType } from "./types/type";
-import {
-  isIdentifier,
-  offsetOfBase,
-  witnessOfMember,
-  witnessOfName,
-  witnessOfTarget,
-  type TypeReader,
-} from "./types/typeReader";
+import { offsetOfBase, type TypeReader } from "./types/typeReader";
+import { isIdentifier, witnessOfMember, witnessOfTarget } from "./types/witnesses";
 import { computed, hasKind, reinterpreted, type Address, type DebuggerPlace, type Place, type Value } from "./value";
 import { loadWide, loadWideReference, storeWide } from "./wideRegisters";
 
@@ -199,14 +194,14 @@ export class Reader {
     return { ...value, bitWidth, place: { ...value.place, field: { offset: bitOffset % 8, width: bitWidth } } };
   }
 
-  async base(record: Value, { type, offset, member }: Base): Promise<Value> {
+  async base(record: Value, { type, offset, member, witness }: Base): Promise<Value> {
     if (member) return this.stored(record, { name: member, type, bitOffset: (offset ?? 0) * 8 });
     const { place } = record;
-    const witness = witnessOfName(parseTypeName(type.name));
+    if (!witness) return this.unplaced(record, type);
     if (place?.kind === "debugger")
       return { type, witness, place: { ...place, expression: `((__typeof__(${witness}))${place.expression})` } };
     const found =
-      offset ?? (this.isDry || !place ? 0 : await offsetOfBase(this.gdb, record.witness, type.name, place.address));
+      offset ?? (this.isDry || !place ? 0 : await offsetOfBase(this.gdb, record.witness, witness, place.address));
     return this.part(record, type, found, "", witness);
   }
 
@@ -257,6 +252,22 @@ export class Reader {
     return value;
   }
 
+  /** A base whose offset is not known stands for the whole object, in which the debugger finds its members. */
+  private async unplaced({ place, witness }: Value, type: Value["type"]): Promise<Value> {
+    const isReadable = place?.kind !== "memory" || this.isDry || (await this.memory.locate(place)).space === "host";
+    if (!place || !isReadable || type.kind !== "record") throw valueErrors.unknownBase(type.name);
+    if (place.kind === "debugger") return { type, witness, place };
+    return {
+      type,
+      witness,
+      place: { kind: "debugger", expression: `(*(__typeof__(&${witness}))${formatAddress(place.address)})` },
+    };
+  }
+
+  private settledOnHost(member: Value): Promise<Value> | Value {
+    return member.place?.kind === "debugger" && !this.onGpu ? this.settled(member) : member;
+  }
+
   private isWide(type: ScalarType, { storage, expression }: DebuggerPlace): boolean {
     return this.onGpu && type.size === 8 && storage === "register" && isIdentifier(expression);
   }
@@ -289,7 +300,8 @@ export class Reader {
       return [{ name, bases, read }];
     });
     const own = type.members.flatMap((member) => {
-      const read = async (): Promise<Value> => this.referent(this.stored(await self(), member));
+      const read = async (): Promise<Value> =>
+        this.referent(await this.settledOnHost(this.stored(await self(), member)));
       if (!member.name && member.type.kind === "record") return this.allFields(member.type, read, bases, virtuals);
       return [{ name: member.name || "this", bases, read }];
     });

@@ -2,7 +2,7 @@
 import { elementsOf } from "../providers/parts";
 import { viewOf } from "../providers/providers";
 import type { Elements, View } from "../providers/view";
-import { isIdentifier } from "../types/typeReader";
+import { isIdentifier } from "../types/witnesses";
 import { hasKind, type Value } from "../value";
 import { pageOf, unreadable, type Page, type Variable } from "../variable";
 import type { Display } from "./display";

@@ -8,7 +8,7 @@ import type { Reader } from "../reader";
 import { parsePrinted } from "../scalars";
 import { builtinType } from "../types/builtins";
 import { isNumber } from "../types/type";
-import { isIdentifier } from "../types/typeReader";
+import { isIdentifier } from "../types/witnesses";
 import type { Value } from "../value";
 import { inShownOrder, type Variable } from "../variable";
 import type { Display } from "./display";

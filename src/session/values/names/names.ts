@@ -10,7 +10,7 @@ import type { Facts } from "../knowledge";
 import type { Reader } from "../reader";
 import { builtinType, commonTypedef } from "../types/builtins";
 import { arrayOf, asSpace, isNumber, pointerTo, type Type } from "../types/type";
-import { witnessOfName } from "../types/typeReader";
+import { witnessOfName } from "../types/witnesses";
 import type { Value } from "../value";
 import { enumeratorAmong, enumsIn, scopedEnum } from "./enumerators";
 import type { FrameVariables } from "./frameVariables";
@@ -83,9 +83,11 @@ export class Names {
       const { scope } = parseTemplate(name);
       const scoped = reader.onGpu && scope && (await scopedEnum(reader, name));
       if (scoped) return { type: scoped, witness: "0" };
-      for (const spelling of reader.onGpu && scope ? [name, name.slice(scope.length)] : [name]) {
+      for (const spelling of scope ? [name, name.slice(scope.length)] : [name]) {
         const found = await declaredType(spelling, reader);
-        if (found) return found;
+        // The GPU's types have no scopes. See hostLookup.ts for the host's.
+        if (found && (spelling === name || reader.onGpu || found.type.name.replace(/\b__\w+::/g, "").includes(scope)))
+          return found;
       }
       const common = commonTypedef(base);
       if (!common) throw valueErrors.unknownName(name);

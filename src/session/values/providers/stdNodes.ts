@@ -5,7 +5,7 @@ import { evaluateInteger } from "../../../gdb/variables";
 import type { Reader } from "../reader";
 import { bitsOfBytes } from "../scalars";
 import type { RecordType, Type } from "../types/type";
-import { witnessOfName } from "../types/typeReader";
+import { findWitness } from "../types/hostLookup";
 import type { Value } from "../value";
 import { checkedLength, counted, hasMember, integerAt, parametersOf, plainName } from "./parts";
 import type { Provider, View } from "./view";
@@ -40,7 +40,8 @@ const elementTypes = new WeakMap<RecordType, { type: Type; witness: string; alig
 async function chainView(reader: Reader, value: Value<RecordType>, chain: Chain): Promise<View | undefined> {
   if (!chain.elementType || reader.onGpu) return undefined;
   const name = parseTypeName(chain.elementType);
-  const witness = witnessOfName(name);
+  const witness = elementTypes.get(value.type)?.witness ?? (await findWitness(reader.gdb, name));
+  if (!witness) return undefined;
   const { type, alignment } = elementTypes.get(value.type) ?? {
     type: await reader.types.read(name, witness),
     alignment: Number(await evaluateInteger(reader.gdb, `alignof(__typeof__(${witness}))`)) || 1,

@@ -59,6 +59,8 @@ export interface Base {
   isVirtual?: boolean;
   /** Absent where virtual bases make it a question for each object. */
   offset?: number;
+  /** On the host. Absent for a base that the debugger cannot be asked for by name. */
+  witness?: string;
   /** On the GPU a base is a member, whose name holds the base's mangled type. */
   member?: string;
 }

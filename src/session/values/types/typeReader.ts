@@ -1,60 +1,28 @@
 /**
  * Reads types from the debugger. A type's name is no way to ask for it: nvcc leaves out scopes, and calls many types
- * `Layout<type, type>`. So each question goes through a *witness*, an expression that has the type and is never run.
+ * `Layout<type, type>`. So each question goes through a witness.
  */
 import { ignoreRefusal } from "../../../errors/debugging";
 import type { Commands } from "../../../gdb/gdb";
 import { parseLayout, printLayout, type Declared, type EnumLayout, type RecordLayout } from "../../../gdb/layouts";
 import { demangle } from "../../../gdb/symbols";
-import {
-  bareName,
-  closingOf,
-  innerType,
-  parseTypeName,
-  spellType,
-  storageOf,
-  type TypeName,
-} from "../../../gdb/typeNames";
+import { bareName, innerType, parseTypeName, spellType, storageOf, type TypeName } from "../../../gdb/typeNames";
 import { evaluateInteger } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";
 import { builtinType, type Platform } from "./builtins";
+import { findWitness, membersOfBase } from "./hostLookup";
 import { asSpace, type Base, type Member, type PointerType, type Type } from "./type";
+import { isIdentifier, witnessOfMember, witnessOfTarget } from "./witnesses";
 
 /** Any address will do to find where a base lies, unless some base is virtual. */
 const SOME_ADDRESS = 4096n;
 export const GPU_BASE = "__b_";
 export const LAMBDA = "<lambda>";
 
-/** Names come from the program's files, and only these are safe to hand back to the debugger. */
-export function isIdentifier(name: string): boolean {
-  return /^(?!\d|\$)[\w$\u00a1-\uffff]+$/.test(name);
-}
-
-export function witnessOfName(name: TypeName): string {
-  const base = bareName(name.base);
-  // Quoted, a name is looked up as it stands, whatever it holds. But then it must be spelled as the debugger does.
-  const quoted = /[<(]/.test(base) && !base.includes("'") ? `'${base}'` : base;
-  const pointer = { kind: "pointer", sign: "*", qualifiers: "" } as const;
-  return `(*(${spellType({ base: quoted, derivations: [pointer, ...name.derivations] })})0)`;
-}
-
-export function witnessOfMember(owner: string, { name, type }: Pick<Member, "name" | "type">): string {
-  if (isIdentifier(name)) return `${owner}.${name}`;
-  return type.kind === "pointer" ? witnessOfName(parseTypeName(type.name)) : owner;
-}
-
-export function witnessOfTarget({ isReference }: PointerType, pointer: string): string {
-  if (isReference) return `(*&${pointer})`;
-  // Taking an address is undone, since the debugger refuses to do that for some values.
-  return pointer.startsWith("(&") && closingOf(pointer, 0) === pointer.length - 1
-    ? pointer.slice(2, -1)
-    : `(*${pointer})`;
-}
-
-/** Where a base lies in an object of the host. */
-export async function offsetOfBase(gdb: Commands, witness: string, base: string, object: bigint): Promise<number> {
-  const cast = witnessOfName(parseTypeName(base)).slice(2, -2);
-  const address = await evaluateInteger(gdb, `(long long)${cast}(__typeof__(&${witness}))${formatAddress(object)}`);
+/** Where a base lies in an object of the host. Both types are given by their witnesses. */
+export async function offsetOfBase(gdb: Commands, derived: string, base: string, object: bigint): Promise<number> {
+  const cast = `(__typeof__(&${base}))(__typeof__(&${derived}))`;
+  const address = await evaluateInteger(gdb, `(long long)${cast}${formatAddress(object)}`);
   return Number(address - object);
 }
 
@@ -169,10 +137,25 @@ export class TypeReader {
 
   private async base({ name, isVirtual }: RecordLayout["bases"][number], derived: string): Promise<Base> {
     const named = parseTypeName(name);
-    const [type = { kind: "opaque", name, size: 0 }, offset] = await Promise.all([
-      this.read(named, witnessOfName(named)).catch(ignoreRefusal),
-      isVirtual ? undefined : offsetOfBase(this.gdb, derived, name, SOME_ADDRESS).catch(ignoreRefusal),
+    const witness = await findWitness(this.gdb, named);
+    const [type, offset] = await Promise.all([
+      witness && this.read(named, witness).catch(ignoreRefusal),
+      isVirtual || !witness ? undefined : offsetOfBase(this.gdb, derived, witness, SOME_ADDRESS).catch(ignoreRefusal),
     ]);
-    return { type, isVirtual, offset: hasData(type) ? offset : 0 };
+    if (type && type.kind === "record") return { type, witness, isVirtual, offset: hasData(type) ? offset : 0 };
+    return { type: await this.listedBase(name, derived), isVirtual };
+  }
+
+  /** Its members have no offsets, so the debugger reads them, as members of the derived class. */
+  private async listedBase(name: string, derived: string): Promise<Type> {
+    const listed = await membersOfBase(this.gdb, derived, name).catch(ignoreRefusal);
+    if (!listed || listed.some((member) => member.isHidden || !isIdentifier(member.name)))
+      return { kind: "opaque", name, size: 0 };
+    const members = listed.map(async ({ name, type }) => ({
+      name,
+      type: await this.read(parseTypeName(type), `${derived}.${name}`),
+      bitOffset: 0,
+    }));
+    return { kind: "record", name, tag: name, size: 0, isUnion: false, bases: [], members: await Promise.all(members) };
   }
 }
