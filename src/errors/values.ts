@@ -48,6 +48,7 @@ export const valueErrors = {
     refuse(`${type} with more than ${limit} elements, which is the limit`),
   needsCpp: () => refuse("That works in frames of C and C++. Select one, and cast the address there."),
   unknownBase: (name: string) => refuse(`This cuda-gdb cannot find the base ${name}. Version 13.2 can.`),
+  falseCast: () => refuse("This cuda-gdb gets that dynamic_cast wrong. Use version 13.2 or newer."),
   notRecorded: (what: string) => refuse(`The compiler did not record ${what}.`),
   wouldCall: (call: string) =>
     refuse(`"${call}" would change the program, by calling into it. Evaluate it in the debug console.`),

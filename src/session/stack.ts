@@ -87,12 +87,17 @@ export async function userFrameLevel(stop: Stop, owner: Owner): Promise<number |
 }
 
 /** At the start of a GPU line, cuda-gdb may name a function inlined there, with the caller's line and none of its variables. */
-export async function unbegunCalls(stop: Stop, owner: Owner): Promise<number> {
-  const frames = await readIn({ stop, owner, frame: 0 }, (gdb) => listFrames(gdb, 0, MAX_UNBEGUN_CALLS + 1));
-  return frames.findIndex((frame, level) => {
+export async function frameOfLine(gdb: Commands): Promise<Frame | undefined> {
+  const frames = await listFrames(gdb, 0, MAX_UNBEGUN_CALLS + 1);
+  return frames.find((frame, level) => {
     const caller = frames[level + 1];
     return !isInlinedIn(frame, caller) || caller?.path !== frame.path || caller?.line !== frame.line;
   });
+}
+
+/** The level of that frame. */
+export async function unbegunCalls(stop: Stop, owner: Owner): Promise<number> {
+  return isGpu(owner) ? ((await readIn({ stop, owner, frame: 0 }, frameOfLine))?.level ?? 0) : 0;
 }
 
 /** The level of the first frame that the user sees. GPU threads that stand together look alike. */

@@ -93,6 +93,19 @@ for (const condition of [
   });
 }
 
+test("a condition and a logpoint see their line's variables where it begins with an inlined call", async (t) => {
+  const config = { program: collectives, args: ["reduce", "1"] };
+  const breakpoints = [
+    { tag: "sum", condition: "mine == 70" },
+    { tag: "scan", condition: "mine > 126", logMessage: "mine is {mine}" },
+  ];
+  const session = await DebugSession.launchAndStop(t, config, { "collectives.cu": breakpoints });
+  assert.deepEqual([(await session.focus()).thread[0], await session.value("mine")], [70, "70"]);
+  await session.setBreakpoints("collectives.cu", breakpoints.slice(1));
+  assert.equal(await session.finish(), 0);
+  assert.match(session.output("console"), /^(\[block \(0,0,0\) thread \(127,0,0\)\] mine is 127\n)+The program exited/);
+});
+
 test("CuTe and CUTLASS", async (t) => {
   const program = compileTensors();
   const session = await DebugSession.launchAndStop(t, { program }, { "tensors.cu": ["read"] });

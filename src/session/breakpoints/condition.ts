@@ -12,9 +12,10 @@ import {
   type GdbBreakpoint,
 } from "../../gdb/breakpoints";
 import type { Gdb } from "../../gdb/gdb";
+import { listLocals } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";
 import { isGpu } from "../scheduler";
-import type { Context } from "../stop";
+import { readIn, type Context } from "../stop";
 import { inspect } from "../values/inspector";
 import { emit, mathFunction } from "../values/syntax/emit";
 import { assigns, isSmall, nodesOf, type Expression } from "../values/syntax/tree";
@@ -120,11 +121,16 @@ export class Condition {
     return !twin || !wasTested || !!wasHit || !twin.terms.every((term) => verdict.includes(term));
   }
 
-  private examine(context: Context): Promise<Expression[]> {
+  private async examine(context: Context): Promise<Expression[]> {
+    // The debugger would look in the calls that are inlined here first.
+    const inner = Array.from({ length: context.frame }, (_, frame) => readIn({ ...context, frame }, listLocals));
+    const taken = new Set((await Promise.all(inner)).flat().map(({ name }) => name));
+    const isShadowed = (term: Expression): boolean =>
+      nodesOf(term).some((node) => node.kind === "name" && taken.has(node.name));
     return inspect(context, async (language) => {
       await language.checkNames(this.text);
       const plain = await Promise.all(this.terms.map((term) => language.isPlain(term)));
-      return this.terms.filter((_, index) => plain[index]);
+      return this.terms.filter((term, index) => plain[index] && !isShadowed(term));
     });
   }
 

@@ -4,14 +4,14 @@
  */
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
-import type { Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
 import { formatThread, WARP_SIZE, type GpuThread } from "../../protocol/coordinates";
 import type { StopReason, StopReport } from "../client";
 import { ownerOf } from "../execution/motions";
 import { sample } from "../grid/sample";
 import { isGpu, type Owner } from "../scheduler";
-import type { Stop } from "../stop";
+import { unbegunCalls } from "../stack";
+import type { Context, Stop } from "../stop";
 import { inspect } from "../values/inspector";
 import type { Language } from "../values/language";
 import { assigns } from "../values/syntax/tree";
@@ -79,18 +79,14 @@ export class HitJudge {
       if (halt.frame && binding.falseAddresses.has(halt.frame.address)) continue;
       if (halt.focus && isMutedOnGpu(binding, bindings)) continue;
       if (!(await this.mayPass(binding, halt))) continue;
-      const {
-        condition,
-        filter,
-        breakpoint: { spec },
-      } = binding;
+      const [{ condition, filter }, { spec }] = [binding, binding.breakpoint];
       // The debugger has moved the focus to a thread where it finds the condition true, which saves listing the others.
       const isNamed =
         !halt.focus ||
         (!filter && !spec.logMessage && (!condition || (await this.holdsInNamed(condition, halt.focus))));
       const candidates = isNamed ? [ownerOf(halt)] : await arrivals.atHalt(stop, binding, halt, warpStepped);
       const passed = !condition || (isNamed && halt.focus) ? ownerOf(halt) : undefined;
-      const owner = await this.visit(binding, candidates, passed, halt.frame);
+      const owner = await this.visit(binding, candidates, passed);
       if (owner !== undefined) report = reportOf(binding, owner, report);
     }
     arrivals.markJudged(halt);
@@ -112,7 +108,7 @@ export class HitJudge {
     const { condition, filter } = binding;
     if (!condition || !halt.frame || (filter && halt.focus)) return true;
     const wasUnderstood = condition.isUnderstood;
-    const verdict = await condition.screen({ stop: this.stop, owner: ownerOf(halt), frame: 0 }, halt.frame.address);
+    const verdict = await condition.screen(await this.contextOf(ownerOf(halt)), halt.frame.address);
     if (verdict instanceof DebuggerRefusal) await this.noteUnknownName(binding, ownerOf(halt), verdict);
     else if (!wasUnderstood && binding.conditionProblem) await this.listener.reassess(binding);
     return verdict === true;
@@ -134,12 +130,7 @@ export class HitJudge {
   }
 
   /** Counts the hit and logs it; returns the thread to stop in, if any. The condition is known to hold in `passed`. */
-  private async visit(
-    binding: Binding,
-    candidates: Owner[],
-    passed?: Owner,
-    frame?: Frame,
-  ): Promise<Owner | undefined> {
+  private async visit(binding: Binding, candidates: Owner[], passed?: Owner): Promise<Owner | undefined> {
     const { condition, logMessage } = binding.breakpoint.spec;
     const atOnce = binding.condition && !assigns(binding.condition.tree) ? WARP_SIZE : 1;
     let [logged, outcomes]: [number, (boolean | DebuggerRefusal)[]] = [0, []];
@@ -153,7 +144,7 @@ export class HitJudge {
       }
       if (condition && outcomes.length === 0 && owner !== passed) {
         if (index > 0) this.listener.tested(index, candidates.length);
-        outcomes = await this.test(condition, candidates.slice(index, index + atOnce), frame);
+        outcomes = await this.test(condition, candidates.slice(index, index + atOnce));
       }
       const holds = outcomes.shift() ?? true;
       if (isUnknownName(holds) && !binding.filter) await this.noteUnknownName(binding, owner, holds);
@@ -171,12 +162,15 @@ export class HitJudge {
     return undefined;
   }
 
-  /** `frame` is the one that the hit was reported in. Other threads there may show a call inlined in it on top. */
-  private async test(condition: string, owners: Owner[], frame?: Frame): Promise<(boolean | DebuggerRefusal)[]> {
+  private async contextOf(owner: Owner): Promise<Context> {
+    return { stop: this.stop, owner, frame: await unbegunCalls(this.stop, owner) };
+  }
+
+  private async test(condition: string, owners: Owner[]): Promise<(boolean | DebuggerRefusal)[]> {
     const holds = (language: Language): Promise<boolean> => language.holds(condition);
     const [owner = 1] = owners;
-    if (owners.length > 1) return sample(this.stop, { model: frame }, owners.filter(isGpu), holds);
-    return [await inspect({ stop: this.stop, owner, frame: 0 }, holds, { mayChange: true }).catch(keepRefusal)];
+    if (owners.length > 1) return sample(this.stop, {}, owners.filter(isGpu), holds);
+    return [await inspect(await this.contextOf(owner), holds, { mayChange: true }).catch(keepRefusal)];
   }
 
   private async log(message: string, owner: Owner): Promise<void> {
@@ -188,7 +182,7 @@ export class HitJudge {
       }
       return filled;
     };
-    const pieces = await inspect({ stop: this.stop, owner, frame: 0 }, fill, { mayChange: true });
+    const pieces = await inspect(await this.contextOf(owner), fill, { mayChange: true });
     this.listener.print(`${isGpu(owner) ? `[${formatThread(owner)}] ` : ""}${pieces.join("")}\n`);
   }
 }

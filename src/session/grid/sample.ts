@@ -6,6 +6,7 @@ import { listFrames, selectedFrame, type Frame } from "../../gdb/frames";
 import type { GpuThread } from "../../protocol/coordinates";
 import { Replay } from "../replay";
 import { isGpu } from "../scheduler";
+import { frameOfLine } from "../stack";
 import { readIn, type Context, type Stop } from "../stop";
 import { chosenRadix, frameKnowing, languageAt, type Manner } from "../values/inspector";
 import type { Language } from "../values/language";
@@ -16,7 +17,7 @@ import { ThreadCommands, Turns } from "./threadCommands";
 
 /** The frame to read in each thread. */
 export interface Probe {
-  /** Absent for the innermost frame, whatever its function. */
+  /** Absent for the frame of the line that the thread stands at, whatever its function. */
   model?: Frame;
   /** How many callers the model frame has, which tells recursive calls apart. */
   callers?: number;
@@ -80,7 +81,13 @@ async function readThread<Result>(
   if (triesInnermost) {
     const [entering, replay] = [gdb.enter(0), new Replay(gdb, gdb.turns.expected)];
     const innermost = (await entering) ?? (await selectedFrame(gdb));
-    const isWanted = anyFrame || !model || sameFunction(innermost, model);
+    if (!model) {
+      const place = `line's frame ${owner.kernel} ${innermost.address} ${innermost.function}`;
+      const frame = (await stop.once(place, () => frameOfLine(gdb))) ?? innermost;
+      if (frame.level === 0) return readFrame(replay, frame);
+      return (await Promise.all([gdb.enter(frame.level), readFrame(new Replay(gdb, gdb.turns.expected), frame)]))[1];
+    }
+    const isWanted = anyFrame || sameFunction(innermost, model);
     const result = isWanted ? await readFrame(replay, innermost).catch(passOver) : undefined;
     if (result !== undefined) return result;
   }

@@ -1,4 +1,5 @@
 /** C++'s conversions, implicit and written. */
+import { ignoreRefusal } from "../../../errors/debugging";
 import { valueErrors } from "../../../errors/values";
 import { parseTemplate } from "../../../gdb/typeNames";
 import { viewOf } from "../providers/providers";
@@ -120,6 +121,18 @@ export async function cast(
   if (type.kind === "pointer") return toPointer(reader, value, type, witness, style);
   if (isScalar(type)) return { ...(await convert(reader, value, type)), witness };
   return pathToBase(value.type, type) && objectAs(reader, value, type, style);
+}
+
+/** Whether a downcast's result has `source` as its base. cuda-gdb before 13.2 gets one from a virtual base wrong. */
+export async function leadsBack(reader: Reader, result: Value, source: Value): Promise<boolean> {
+  const [derived, base] = await Promise.all(
+    [result, source].map((each) => Promise.resolve(hasKind(each, "pointer") ? reader.target(each) : each)),
+  );
+  const address = async (object: Value): Promise<bigint | undefined> => (await reader.addressIn(object))?.address;
+  if (!derived || !base || reader.isDry || !pathToBase(derived.type, base.type) || !(await address(derived)))
+    return true;
+  const back = await objectAs(reader, await reader.settled(derived), base.type, "plain").catch(ignoreRefusal);
+  return back !== undefined && (await address(back)) === (await address(base));
 }
 
 export function boolean(holds: boolean): Value<ScalarType> {

@@ -14,7 +14,7 @@ import { hasKind, type Value } from "../value";
 import { binary, commonType, unary } from "./arithmetic";
 import { assign } from "./assignment";
 import { areEqual, callMethod, contentOf, subscript } from "./containers";
-import { boolean, cast, convert, integerOf, scalarOf, truthOf } from "./conversions";
+import { boolean, cast, convert, integerOf, leadsBack, scalarOf, truthOf } from "./conversions";
 import { debuggerText, delegate, type Effects } from "./delegate";
 import { callKnown } from "./functions";
 import { literalIn } from "./literals";
@@ -277,9 +277,12 @@ export class Evaluator {
     const result = await cast(this.reader, operand, typed, node.style);
     if (result) return result;
     if (this.reader.onGpu) throw valueErrors.badConversion(operand.type.name, typed.type.name);
-    return this.delegateWith(node, [operand], (text) =>
+    const theirs = await this.delegateWith(node, [operand], (text) =>
       spell({ ...node, operand: { kind: "foreign", text, assigns: false } }),
     );
+    if (node.style === "dynamic_cast" && !(await leadsBack(this.reader, theirs, operand)))
+      throw valueErrors.falseCast();
+    return theirs;
   }
 
   private async assign(node: Node<"assign">): Promise<Value> {

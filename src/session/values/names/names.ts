@@ -47,7 +47,7 @@ export class Names {
         value: global,
         isImplicit: global.place?.kind === "memory" && !reader.onGpu && global.place.space !== "host",
       };
-    const unscoped = reader.onGpu && (await this.enumerator(name, reader));
+    const unscoped = await this.enumerator(name, reader);
     if (!unscoped) throw valueErrors.unknownName(name);
     return { value: unscoped, isImplicit: true };
   }
@@ -116,13 +116,17 @@ export class Names {
 
   private enumerator(name: string, reader: Reader): Promise<Value | undefined> {
     return this.here.once(`enumerator ${name}`, async () => {
-      const scoped = await scopedEnum(reader, name);
+      const scoped = reader.onGpu && (await scopedEnum(reader, name));
       if (scoped) return enumeratorAmong([scoped], name.replace(/^::/, ""));
       const locals = (await this.variables.list()).map(({ name }) =>
         this.variables.find(name, reader.dry).catch(ignoreRefusal),
       );
       const types = (await Promise.all(locals)).flatMap((local) => (local ? enumsIn(local.value.type) : []));
-      return enumeratorAmong(types, name);
+      const owner =
+        !reader.onGpu &&
+        name.includes("::") &&
+        (await this.baseType(name.replace(/::\w+$/, ""), reader).catch(ignoreRefusal));
+      return enumeratorAmong([...types, ...(owner ? enumsIn(owner.type) : [])], name);
     });
   }
 }
