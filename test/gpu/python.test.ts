@@ -4,8 +4,9 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { DebugSession } from "../support/debugSession";
-import { temporaryFolder } from "../support/programs";
+import { compile, temporaryFolder } from "../support/programs";
 import { pythonLine, realPython } from "../support/python";
+import { assertValues } from "../support/specimenChecks";
 
 const program = realPython();
 const example = (name) => resolve("examples/python", name);
@@ -41,6 +42,21 @@ test("the PyTorch example stops in its binding and in its kernel", async (t) => 
   await assertStoppedAt(session, kernel, "store");
   assert.equal(await session.value("scaled"), "210");
   assert.match(await session.outputAtEnd(kernel), /^210\.0$/m);
+});
+
+test("PyTorch's narrow floats are numbers in a kernel", async (t) => {
+  const find = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])";
+  const headers = join(execFileSync(program, ["-c", find], { encoding: "utf8" }).trim(), "include");
+  const config = { program: compile("torchNumbers.cu", [`-I${headers}`, "--expt-relaxed-constexpr"]) };
+  const session = await DebugSession.launchAndStop(t, config, { "torchNumbers.cu": ["numbers"] });
+  await assertValues(session, {
+    half: "2.5",
+    brain: "-0.75",
+    e4: "3.5",
+    e5: "-12",
+    "half * brain + e4": "1.625",
+    "pair,2": "{1, 0.5}",
+  });
 });
 
 test("the CuPy example stops on a line of its .py file, with variables", async (t) => {

@@ -90,6 +90,7 @@ export const COLLECTIVES = {
       await session.focus("thread 37");
       await assertValues(session, {
         sum: "496",
+        "block._data.group": "{_unused = 0, type = 4}",
         rank: "5",
         "tile._data.coalesced.size": "32",
         "tile._data.coalesced.metaGroupRank": "1",

@@ -303,7 +303,8 @@ export class Reader {
       const read = async (): Promise<Value> =>
         this.referent(await this.settledOnHost(this.stored(await self(), member)));
       if (!member.name && member.type.kind === "record") return this.allFields(member.type, read, bases, virtuals);
-      return [{ name: member.name || "this", bases, read }];
+      // Any other member without a name is padding.
+      return member.name || member.type.kind === "pointer" ? [{ name: member.name || "this", bases, read }] : [];
     });
     return [...inherited, ...own];
   }
