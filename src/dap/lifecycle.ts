@@ -14,6 +14,9 @@ export class Lifecycle {
   private parse: (args: Record<string, unknown>) => ParsedConfig = parseLaunchConfig;
   private launching: Promise<void> | undefined;
   private starting: Promise<void> | undefined;
+  private restarting: Promise<void> = Promise.resolve();
+  /** How often the client has ended the session. A restart from before that does not start it again. */
+  private endings = 0;
   private configured = false;
 
   constructor(
@@ -47,9 +50,25 @@ export class Lifecycle {
     if (this.current) await this.start();
   }
 
-  async restart(args = this.launchArguments): Promise<void> {
+  /** One that comes during another waits for it. */
+  restart(args?: Record<string, unknown>): Promise<void> {
+    const { endings } = this;
+    const restarted = this.restarting.then(() => this.relaunch(args ?? this.launchArguments, endings));
+    this.restarting = restarted.catch(() => undefined);
+    return restarted;
+  }
+
+  /** A launched program ends with its session, and an attached one only if `endsAttached`. */
+  shutDown(endsAttached = false): Promise<void> {
+    this.endings++;
+    this.resources.endsAttached ||= endsAttached;
+    return this.release();
+  }
+
+  private async relaunch(args: Record<string, unknown> | undefined, endings: number): Promise<void> {
     if (!args) throw debuggingErrors.notStarted();
-    await this.shutDown();
+    await this.release();
+    if (this.endings !== endings) throw new Cancelled();
     for (const { id } of this.current?.hostThreads.known ?? []) this.client.hostThreadChanged(id, "exited");
     const { breakpoints } = this.wishes;
     // Their addresses belonged to the old process.
@@ -63,9 +82,7 @@ export class Lifecycle {
     });
   }
 
-  /** A launched program ends with its session, and an attached one only if `endsAttached`. */
-  async shutDown(endsAttached = false): Promise<void> {
-    this.resources.endsAttached ||= endsAttached;
+  private async release(): Promise<void> {
     this.current?.abandon();
     await this.resources.release();
     await this.settled();
@@ -91,7 +108,7 @@ export class Lifecycle {
 
   private start(): Promise<void> {
     return (this.starting ??= this.session.start().catch(async (error: unknown) => {
-      await this.shutDown();
+      await this.release();
       this.client.ended();
       throw error;
     }));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DebugSession } from "../support/debugSession";
-import { childrenOf, compile, isAlive, lineOf, temporaryFolder } from "../support/programs";
+import { childrenOf, compile, isAlive, lineOf, temporaryFolder, until } from "../support/programs";
 
 const program = compile("host.cpp");
 const line = (tag) => lineOf("host.cpp", tag);
@@ -209,6 +209,32 @@ test("restart keeps the breakpoints, and takes new arguments without the old env
   await session.finish(false);
   assert.doesNotMatch(session.output(), /LEFTOVER/);
 });
+
+test("restarts that come together each succeed, and an end that follows one is final", async (t) => {
+  const session = await DebugSession.launchAndStop(t, { program, args: ["loop"] }, { "host.cpp": ["loop"] });
+  await Promise.all([1, 2, 3].map(() => session.request("restart")));
+  await until(
+    () =>
+      session.events("process").length === 4 &&
+      session.messages.at(-1).event === "cuda/state" &&
+      session.messages.at(-1).body.cause === "stop",
+  );
+  assert.deepEqual([await session.type("i"), session.events("terminated")], ["0", []]);
+  const [restart] = await Promise.all([session.send("restart"), session.request("terminate")]);
+  assert.equal(restart.message, "cancelled");
+  await assertGone(session.events("process").map(({ systemProcessId }) => systemProcessId));
+});
+
+for (const ending of ["Stop", "its own exit"]) {
+  test(`a child that ignores SIGHUP ends with the program at ${ending}`, async (t) => {
+    const script = `trap "" HUP; sleep 600 & echo "child $!"; read line`;
+    const session = await DebugSession.launch(t, { program: "/bin/sh", args: ["-c", script] });
+    await session.printed(/child \d+\n/);
+    if (ending !== "Stop") await session.type("").then(() => session.event("terminated"));
+    await session.request("disconnect");
+    await assertGone([Number(/child (\d+)/.exec(session.output())[1])]);
+  });
+}
 
 const ENDINGS = {
   terminate: (session) => session.request("terminate").then(() => session.event("terminated")),

@@ -3,9 +3,10 @@ import { debuggingErrors } from "../../errors/debugging";
 import { remoteErrors } from "../../errors/remote";
 import type { UserError } from "../../errors/userError";
 import { Janitor } from "../../host/janitor";
-import { hasPendingSignal } from "../../host/processStatus";
+import { hasPendingSignal, statusOf } from "../../host/processStatus";
 import { Link, type Pipe } from "../../host/remote/link";
 import { Scratch } from "../../host/scratch";
+import type { Site } from "../../host/site";
 import type { SessionClient } from "../client";
 import { detachFrom, haltIfRunning } from "./attach";
 import type { ProgramTerminal } from "./programTerminal";
@@ -30,6 +31,8 @@ export class Resources {
   private link: Link | undefined;
   /** The program, while it lives. */
   private pid: number | undefined;
+  /** The same, also after it has ended. */
+  private group: number | undefined;
   private lettingGo: Promise<unknown> | undefined;
   private readonly aborter = new AbortController();
 
@@ -61,6 +64,7 @@ export class Resources {
     });
     const notePid = (pid?: number): void => {
       this.pid = pid;
+      this.group = pid ?? this.group;
       if (this.ownership !== "launched") return;
       site.endsWithDebugger?.(pid);
       if (site.isLocal && !this.signal.aborted) this.janitor.note({ program: pid });
@@ -112,12 +116,19 @@ export class Resources {
     gdb?.mi("-gdb-exit").catch(() => undefined);
     await process?.stop(EXIT_GRACE_MS);
     await this.link?.stop();
-    // A program that we launched leads its own process group, so its children go with it.
-    if (this.pid && this.ownership === "launched") for (const id of [-this.pid, this.pid]) site?.signal(id, "SIGKILL");
-    this.pid = this.debugger = this.link = undefined;
+    if (site && this.ownership === "launched") await this.endGroup(site, this.pid ?? pid);
+    this.pid = this.group = this.debugger = this.link = undefined;
     this.terminal?.close();
     this.scratch.remove();
     await this.janitor.finish();
+  }
+
+  /** A program that we launched leads its own process group, so its children go with it. `pid`: it lived until now. */
+  private async endGroup(site: Site, pid: number | undefined): Promise<void> {
+    const { group } = this;
+    if (pid) for (const id of [-pid, pid]) site.signal(id, "SIGKILL");
+    // A leader that lives on was detached from, or is another process with that id.
+    else if (group && site.isLocal && !(await statusOf(site, group, "State"))) site.signal(-group, "SIGKILL");
   }
 
   private async letGo({ gdb, site }: StartedDebugger): Promise<void> {
