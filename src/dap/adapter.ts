@@ -12,6 +12,7 @@ import { describeFocus } from "../session/focus";
 import { isGpu, type Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
 import type { Context, Stop } from "../session/stop";
+import type { Watchable } from "../session/values/language";
 import type { Children, Variable } from "../session/values/variable";
 import type { Connection } from "./connection";
 import { toBreakpoint } from "./convert";
@@ -44,6 +45,8 @@ export class Adapter implements SessionClient {
   readonly filters = new ExceptionFilters();
   readonly frames = new Handles<FrameHandle>("frame");
   readonly containers = new Handles<Container>("variable");
+  /** By their `dataId`. */
+  readonly watchables = new Map<string, Watchable>();
   readonly threadIds = new ThreadIds();
   readonly sources = new Sources(() => this.lifecycle.current?.plan);
   readonly progressReports: ProgressReports;

@@ -143,6 +143,8 @@ test("a watchpoint stops when the variable changes", async (t) => {
   const session = await DebugSession.launchAndStop(t, loop, { "host.cpp": [{ tag: "loop", hitCondition: "1" }] });
   const { variablesReference } = await session.scope("Locals");
   const { dataId } = await session.request("dataBreakpointInfo", { variablesReference, name: "total" });
+  const forged = { breakpoints: [{ dataId: dataId.replace("0x", "bump() + 0x") }] };
+  assert.match(await session.refusal("setDataBreakpoints", forged), /from another debugger or run/);
   const { breakpoints } = await session.request("setDataBreakpoints", { breakpoints: [{ dataId, hitCondition: "2" }] });
   await session.go("continue");
   assertIncludes(session.stop, {

@@ -30,12 +30,11 @@ async function replace<Given extends Options>(
   };
 }
 
-function parseDataId(dataId: string): Watchable {
-  try {
-    return JSON.parse(dataId) as Watchable;
-  } catch {
-    throw debuggingErrors.badDataId();
-  }
+/** Its parts go into a debugger command, so only those that we gave out are taken. */
+function watchableOf(adapter: Adapter, dataId: string): Watchable {
+  const watchable = adapter.watchables.get(dataId);
+  if (!watchable) throw debuggingErrors.badDataId();
+  return watchable;
 }
 
 async function describeWatch(adapter: Adapter, args: DebugProtocol.DataBreakpointInfoArguments): Promise<object> {
@@ -44,7 +43,9 @@ async function describeWatch(adapter: Adapter, args: DebugProtocol.DataBreakpoin
   const context = container?.context ?? (await adapter.contextOf(args.frameId));
   const expression = container ? (await childNamed(container, args.name))?.expression : args.name;
   if (expression === undefined) throw debuggingErrors.notAssignable(args.name);
-  const dataId = JSON.stringify(await inspect(context, (language) => language.watchable(expression)));
+  const watchable = await inspect(context, (language) => language.watchable(expression));
+  const dataId = JSON.stringify(watchable);
+  adapter.watchables.set(dataId, watchable);
   return { dataId, description: expression, accessTypes: ["write", "read", "readWrite"], canPersist: false };
 }
 
@@ -76,7 +77,7 @@ export const breakpointHandlers: Handlers = {
     run: (adapter, args: DebugProtocol.SetDataBreakpointsArguments) =>
       replace(adapter, "data", args.breakpoints, ({ dataId, accessType }) => ({
         kind: "data",
-        ...parseDataId(dataId),
+        ...watchableOf(adapter, dataId),
         access: accessType ?? "write",
       })),
   },
