@@ -24,6 +24,7 @@ interface Installation {
   displayName?: string;
   installationPath?: string;
   productPath?: string;
+  isPrerelease?: boolean;
 }
 
 const NSIGHT_FOLDER = /^Nsight Visual Studio Edition (\d[\d.]*)$/;
@@ -32,7 +33,7 @@ function programFolders(env: Environment): string[] {
   return ["ProgramFiles(x86)", "ProgramFiles"].flatMap((name) => variableOf(env, name) || []);
 }
 
-/** Newest first, with the Build Tools, which have a compiler and no editor. */
+/** Releases before previews, which nvcc seldom accepts, and then the newest first. With the Build Tools, which have a compiler and no editor. */
 async function installations(env: Environment): Promise<Installation[]> {
   const installed = programFolders(env).map((root) =>
     join(root, "Microsoft Visual Studio", "Installer", "vswhere.exe"),
@@ -45,7 +46,9 @@ async function installations(env: Environment): Promise<Installation[]> {
     env,
   );
   try {
-    return [...(JSON.parse(stdout) as Installation[])];
+    return (JSON.parse(stdout) as Installation[]).toSorted(
+      (a, b) => Number(a.isPrerelease ?? 0) - Number(b.isPrerelease ?? 0),
+    );
   } catch {
     return [];
   }
@@ -60,11 +63,14 @@ export async function findVisualStudio(env: Environment): Promise<VisualStudio |
 
 /** The folder of the 64-bit cl.exe that a Developer Command Prompt would have. */
 export async function findMsvc(env: Environment): Promise<string | undefined> {
+  const hosts = [...(variableOf(env, "PROCESSOR_ARCHITECTURE") === "ARM64" ? ["arm64"] : []), "x64", "x86"];
   for (const { installationPath = "" } of await installations(env)) {
     const marker = join(installationPath, "VC", "Auxiliary", "Build", "Microsoft.VCToolsVersion.default.txt");
     const version = (await readFile(marker, "utf8").catch(() => "")).trim();
-    const compiler = join(installationPath, "VC", "Tools", "MSVC", version, "bin", "Hostx64", "x64", "cl.exe");
-    if (version && isExecutable(compiler)) return dirname(compiler);
+    const compiler = hosts
+      .map((host) => join(installationPath, "VC", "Tools", "MSVC", version, "bin", `Host${host}`, "x64", "cl.exe"))
+      .find(isExecutable);
+    if (version && compiler) return dirname(compiler);
   }
   return undefined;
 }

@@ -120,7 +120,10 @@ function installPrograms() {
     productPath: "C:\\tools\\LaunchDevCmd.bat",
   };
   const studio = { displayName: "Visual Studio Community 2022", installationPath: STUDIO, productPath: DEVENV };
-  standIn(VSWHERE, { says: JSON.stringify([buildTools, studio], null, 2) });
+  const preview = { displayName: "Visual Studio Insiders", installationPath: "C:\\preview", isPrerelease: true };
+  standIn(VSWHERE, { says: JSON.stringify([preview, buildTools, studio], null, 2) });
+  put(String.raw`C:\preview\VC\Auxiliary\Build\Microsoft.VCToolsVersion.default.txt`, "14.60.1\r\n");
+  put(String.raw`C:\preview\VC\Tools\MSVC\14.60.1\bin\Hostx64\x64\cl.exe`);
   put(String.raw`${STUDIO}\VC\Auxiliary\Build\Microsoft.VCToolsVersion.default.txt`, "14.44.35207\r\n");
   put(`${MSVC}\\cl.exe`);
   const record = "JSON.stringify([process.env.STAND_IN_ARGUMENTS.trim(), process.cwd(), process.env.GREETING])";
