@@ -13,12 +13,15 @@ export interface Capture {
   ending: Ending;
 }
 
+/** The driver adds `.gz` under its flag `gzip_compress`. */
+const DUMP_ENDING = /\.nvcudmp(\.gz)?$/;
+
 /** The kernel writes the host core of the aborted process under one of these names, if `ulimit -c` lets it. */
 function keepHostCore(folder: string, dump: string, before: string[], isOnlyDump: boolean): void {
-  const pid = dump.split(".").at(-2) ?? "";
+  const pid = dump.replace(DUMP_ENDING, "").split(".").at(-1) ?? "";
   const names = isOnlyDump ? [`core.${pid}`, "core"] : [`core.${pid}`];
   const core = names.find((name) => !before.includes(name) && existsSync(join(folder, name)));
-  if (core) renameSync(join(folder, core), join(folder, dump.replace(/nvcudmp$/, "core")));
+  if (core) renameSync(join(folder, core), join(folder, dump.replace(DUMP_ENDING, ".core")));
 }
 
 export async function captureDump(plan: LaunchPlan, controls: RunControls): Promise<Capture> {
@@ -41,7 +44,7 @@ export async function captureDump(plan: LaunchPlan, controls: RunControls): Prom
   controls.cancel.throwIfAborted();
   const run = new ProcessRun(programCommand(plan, controls.terminal, sparesOldCore), cwd, env, controls);
   const ending = await run.endedOrKilledBy(controls.cancel, controls.abandon);
-  const dumps = readdirSync(cwd).filter((name) => name.startsWith(`${stem}.`) && name.endsWith(".nvcudmp"));
+  const dumps = readdirSync(cwd).filter((name) => name.startsWith(`${stem}.`) && DUMP_ENDING.test(name));
   for (const dump of dumps) keepHostCore(cwd, dump, before, dumps.length === 1);
   return { dumps: dumps.map((name) => join(cwd, name)), ending };
 }

@@ -89,6 +89,15 @@ test("captures never replace a dump or a host core", async (t) => {
   );
 });
 
+test("a capture that the driver has compressed is found, with its host core", async (t) => {
+  const run = plainRun(
+    t,
+    script('echo gpu > "$(echo "$CUDA_COREDUMP_FILE" | sed "s/%p/$$/").gz"; echo host > core.$$'),
+  );
+  const [dump] = (await captureDump(run.plan(), run.controls)).dumps;
+  assert.deepEqual(readdirSync(run.cwd).sort(), [basename(dump).replace("nvcudmp.gz", "core"), basename(dump)]);
+});
+
 test("a cancelled capture waits for a child that left the group and is slow to die", async (t) => {
   // Freeing this much takes longer than its parent needs to die.
   const child = "import os, time; held = b'x' * (1 << 30); print('pid', os.getpid(), flush=True); time.sleep(60)";
