@@ -56,6 +56,11 @@ export const debuggingErrors = {
   replyTooLarge: (limit: number) =>
     new DebuggerRefusal(`The debugger's answer passed the limit of ${limit / 2 ** 20} MiB. Ask for a part of it.`),
   expressionTooLarge: (limit: string) => new UserError(`The expression is too large: ${limit}. Split it.`, true),
+  inputTooLong: (limit: number) =>
+    new UserError(
+      `Nothing was sent: a terminal takes lines of up to ${limit} bytes. Put "< FILE" in a string of "args" instead.`,
+      true,
+    ),
   unknownRequest: (command: string) => new UserError(`Lanewise does not support the request "${command}".`, true),
   badArguments: (command: string, problems: string) => new UserError(`Bad arguments to ${command}. ${problems}.`),
   interactiveCommand: (command: string) =>

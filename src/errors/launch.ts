@@ -38,6 +38,16 @@ export const launchErrors = {
         'It must be your own process. If ptrace is not permitted, run "sudo sysctl kernel.yama.ptrace_scope=0", ' +
         "or start the container with --cap-add=SYS_PTRACE.",
     ),
+  noTemporaryFolder: (path: string, isMissing: boolean) =>
+    new UserError(
+      `The temporary folder ${path} ${isMissing ? "does not exist" : "cannot be written"}. Set TMPDIR to a folder of your own.`,
+    ),
+  envNotText: (path: string, line: number) =>
+    new UserError(`"envFile" ${path}, line ${line}, is not UTF-8, so its value would change. Save the file as UTF-8.`),
+  dumpIsPacked: (path: string, packing: string, command: string) =>
+    new UserError(
+      `The dump ${path} is packed with ${packing}, which Lanewise cannot unpack. Run "${command}" on it, and open the result.`,
+    ),
   dumpWontOpen: (path: string, reason: string) =>
     new UserError(
       `The dump ${path} did not open: ${reason}\nCheck that it is a whole GPU dump, and copy it again if not.`,

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { launchErrors } from "../errors/launch";
 
 /** The debugger's commands take these paths unquoted, and that of a socket must be short. */
 function plainTemporaryFolder(): string {
@@ -15,7 +16,14 @@ export class Scratch {
 
   path(name: string): string {
     if (!this.folder) {
-      this.folder = mkdtempSync(join(plainTemporaryFolder(), "lanewise-"));
+      try {
+        this.folder = mkdtempSync(join(plainTemporaryFolder(), "lanewise-"));
+      } catch (error) {
+        throw launchErrors.noTemporaryFolder(
+          plainTemporaryFolder(),
+          (error as NodeJS.ErrnoException).code === "ENOENT",
+        );
+      }
       this.onMade?.(this.folder);
     }
     return join(this.folder, name);

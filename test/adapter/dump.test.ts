@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -90,4 +90,33 @@ test("a truncated dump fails the launch with its name", async (t) => {
   writeFileSync(coreFile, unpacked().subarray(0, 100_000));
   const refusal = await (await DebugSession.open(t)).refusal("launch", { coreFile });
   assert.ok(refusal.includes(`${coreFile} did not open: it is truncated`), refusal);
+});
+
+test("a packing that cannot be opened is named, with the command that unpacks it", async (t) => {
+  const cwd = temporaryFolder(t);
+  writeFileSync(join(cwd, "dump"), unpacked().subarray(0, 100_000));
+  const packings = {
+    "xz and a SHA-256 check": "xz -C sha256 <dump >packed",
+    tar: "tar -czf packed dump",
+    bzip2: 'python3 -c \'import bz2; open("packed", "wb").write(bz2.compress(b"dump"))\'',
+    zip: "python3 -m zipfile -c packed dump",
+    zstd: String.raw`printf '\050\265\057\375\040\000\001\000\000' >packed`,
+  };
+  for (const [name, script] of Object.entries(packings)) {
+    execFileSync("sh", ["-c", script], { cwd });
+    assert.match(
+      await DebugSession.refusedLaunch(t, { cwd, coreFile: "packed" }),
+      new RegExp(`^The dump \\S+ is packed with ${name}, .*Run "[^\\n]*$`),
+    );
+  }
+});
+
+test("a temporary folder that does not exist is named", async (t) => {
+  const [options, coreFile] = [{ env: { TMPDIR: "/no/such" } }, "test/fixtures/dumps/tiles.nvcudmp.xz"];
+  const message = /^The temporary folder \/no\/such does not exist. Set TMPDIR[^\n]*$/;
+  assert.match(await DebugSession.refusedLaunch(t, { coreFile }, options), message);
+  const { stderr } = spawnSync(process.execPath, ["dist/cli.js", "triage", coreFile], {
+    env: { ...process.env, ...options.env },
+  });
+  assert.match(stderr.toString().trim(), message);
 });

@@ -36,6 +36,10 @@ test("output that looks like MI, or lacks a newline, arrives whole and before te
 test("the debug console is the program's terminal while it runs", async (t) => {
   const session = await DebugSession.launch(t, { program, args: ["ask"], console: "internalConsole" }, {}, { client });
   await session.printed(/terminal 1, name\? /);
+  assert.match(
+    await session.refusal("evaluate", { expression: "é".repeat(2048), context: "repl" }),
+    /up to 4095 bytes/,
+  );
   await session.type("Ada");
   await session.finish(false);
   assert.match(session.output(), /hello Ada\n/);

@@ -45,7 +45,7 @@ test("a coordinate filter never rules out a thread that C would accept", () => {
   // Unsigned wrap-around, overflow and division by zero are left to the debugger.
   for (const condition of [
     "threadIdx.x - 1 > 5",
-    "blockIdx.x * 2147483647 == 4294967294",
+    "blockIdx.x * 2147483647 * 2 % 5 == 2",
     "blockIdx.x / threadIdx.x == 7",
   ]) {
     assert.equal(mayMatch(condition, 2, 0), true, condition);
@@ -100,6 +100,14 @@ test("env files as Windows saves them", (t) => {
   const path = join(temporaryFolder(t), ".env");
   writeFileSync(path, Buffer.from("\ufeffA='x # y' # note\r\nB=a=b#c  # note\r\n", "utf16le"));
   assert.deepEqual(readEnvFile(path), { A: "x # y", B: "a=b#c" });
+});
+
+test("a quoted value may have several lines, and bytes that are not UTF-8 are refused in a value", (t) => {
+  const path = join(temporaryFolder(t), ".env");
+  writeFileSync(path, `KEY="one\r\n# two\r\nB=\\"x\\""\nC='a\n\nb' # note\n# D="\nE=it's\nF=C:\\new's\n`);
+  assert.deepEqual(readEnvFile(path), { KEY: 'one\n# two\nB="x"', C: "a\n\nb", E: "it's", F: "C:\\new's" });
+  writeFileSync(path, Buffer.from("# größe\nA='1\n2'\nB=größe\n", "latin1"));
+  assert.throws(() => readEnvFile(path), /line 4, is not UTF-8/);
 });
 
 test("a source mapping covers the file's neighbours, but never the root", () => {

@@ -3,7 +3,7 @@ import { symlink } from "node:fs/promises";
 import { resolve } from "node:path";
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
-import { messageOf } from "../../errors/userError";
+import { messageOf, UserError } from "../../errors/userError";
 import { loadProgram, openDump } from "../../gdb/control";
 import type { Gdb } from "../../gdb/gdb";
 import type { Halt } from "../../gdb/halt";
@@ -65,8 +65,12 @@ export async function loadDump(
   resources: Resources,
   client: SessionClient,
 ): Promise<Dump> {
+  const explain = (error: unknown): never => {
+    const isExplained = error instanceof UserError && !(error instanceof DebuggerRefusal);
+    throw isExplained ? error : launchErrors.dumpWontOpen(path, messageOf(error));
+  };
+  const files = staged ?? (await stageDump(plan, path, resources).catch(explain));
   try {
-    const files = staged ?? (await stageDump(plan, path, resources));
     const withHost = await openWithHost(gdb, files, client);
     const halt = withHost ?? (await openDump(gdb, gdb.paths.toFar(files.dump)));
     if (!halt.focus && !withHost) throw new DebuggerRefusal("no kernel was on the GPU when it was written.");

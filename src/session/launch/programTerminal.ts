@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { basename } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import { Cancelled } from "../../errors/debugging";
+import { Cancelled, debuggingErrors } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
 import { messageOf } from "../../errors/userError";
 import type { LaunchPlan } from "../../host/launchPlan";
@@ -11,6 +11,8 @@ import { CAN_RELAY, connectTerminal, socketPathIn } from "../../host/terminalRel
 import type { SessionClient } from "../client";
 
 const RELAY_START_LIMIT_MS = 60_000;
+/** A terminal drops the rest of a longer line. */
+const MAX_LINE_BYTES = 4095;
 const REMEMBERED_CHUNKS = 16;
 
 /** Where the program reads and writes: a terminal of the editor, or the debug console. Never the MI stream. */
@@ -57,6 +59,8 @@ export class ProgramTerminal {
   }
 
   type(text: string): void {
+    if (text.split("\n").some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES))
+      throw debuggingErrors.inputTooLong(MAX_LINE_BYTES);
     this.device.write(Buffer.from(text));
   }
 
