@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { chromiumFromDebian } from "./debian.mjs";
 import { fail, findAll, isExecutable, putOnPath, succeeds } from "./project.mjs";
 
 const TOOLS = resolve(".cache/tools");
@@ -118,6 +119,8 @@ async function chromium() {
   const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
   const [installed] = findAll(names);
   if (installed) return installed;
+  const unpacked = chromiumFromDebian(join(TOOLS, "chromium"));
+  if (unpacked) return unpacked;
   process.env.PLAYWRIGHT_BROWSERS_PATH = join(TOOLS, "playwright");
   const path = (await import("playwright-core")).chromium.executablePath();
   if (existsSync(path) || succeeds("npx", ["playwright-core", "install", "--no-shell", "chromium"])) return path;
