@@ -2,10 +2,14 @@ import js from "@eslint/js";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
-// The layers that each layer may import, besides protocol and errors. docs/architecture.md explains them.
+// Each of these may import only those before it.
+const SHARED = ["protocol", "errors", "input"];
+
+// The layers that each layer may import, besides the shared ones. docs/architecture.md explains them.
 const mayImport = {
   protocol: [],
   errors: [],
+  input: [],
   manifest: [],
   mi: [],
   gdb: ["mi"],
@@ -19,7 +23,8 @@ const mayImport = {
 };
 
 function layerRule([layer, allowed]) {
-  const forbidden = Object.keys(mayImport).filter((name) => ![layer, "protocol", "errors", ...allowed].includes(name));
+  const shared = SHARED.includes(layer) ? SHARED.slice(0, SHARED.indexOf(layer)) : SHARED;
+  const forbidden = Object.keys(mayImport).filter((name) => ![layer, ...shared, ...allowed].includes(name));
   const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join("|")})/`, message: `${layer} may not import that layer.` }];
   if (layer !== "extension") patterns.push({ regex: "^vscode($|-)", message: "Only the extension imports vscode." });
   if (!["dap", "extension"].includes(layer)) {

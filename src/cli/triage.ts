@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../errors/userError";
 import { planLaunch } from "../host/launchPlan";
 import { findTool, toolkitFolders } from "../host/toolkit";
 import { formatDim, formatThread } from "../protocol/coordinates";
-import { parseLaunchConfig } from "../protocol/launch";
+import { parseLaunchConfig } from "../input/launch";
 import { withoutControls } from "../protocol/plainText";
 import { BreakpointList } from "../session/breakpoints/list";
 import type { SessionClient } from "../session/client";

@@ -1,7 +1,8 @@
 /** The session's things in DAP's forms. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { gridErrors } from "../errors/grid";
-import { completeDim, focusText, parseFocus } from "../protocol/coordinates";
+import { completeDim, focusText } from "../protocol/coordinates";
+import { parseFocus } from "../input/focus";
 import { formatAddress } from "../protocol/hex";
 import type { Breakpoint } from "../session/breakpoints/list";
 import { asSpace } from "../session/values/types/type";

@@ -1,5 +1,5 @@
 import { Cancelled, debuggingErrors } from "../errors/debugging";
-import { parseLaunchConfig, type ParsedConfig } from "../protocol/launch";
+import { parseLaunchConfig, type ParsedConfig } from "../input/launch";
 import { withProgress, type SessionClient } from "../session/client";
 import { launch } from "../session/launch/launch";
 import { planLaunch, type LaunchPlan } from "../host/launchPlan";

@@ -1,3 +1,4 @@
+import { OBSOLETE } from "../protocol/obsolete";
 import { UserError } from "./userError";
 
 const INSTALL = 'Install the CUDA toolkit (or "conda install -c conda-forge cuda-nvcc")';
@@ -49,13 +50,8 @@ export const buildErrors = {
     ),
   obsoleteDebugLevel: () =>
     new UserError('-G0 is obsolete: device debug information no longer has levels. Set "deviceDebug": true, for -G.'),
-  obsoleteEmulation: () =>
-    new UserError(
-      "Device emulation is obsolete: kernels are debugged on the GPU itself. " +
-        'Remove it and set "deviceDebug": true. Without a GPU, open a GPU dump.',
-    ),
-  obsolete32Bit: () =>
-    new UserError("32-bit builds are obsolete: CUDA 12 and later build 64-bit code only. Remove the setting."),
+  obsoleteEmulation: () => new UserError(OBSOLETE.emulation),
+  obsolete32Bit: () => new UserError(OBSOLETE.machine),
   noSource: () => new UserError("No saved CUDA source is open. Open a .cu file, or save this one, and try again."),
   headerIsNoProgram: (name: string) =>
     new UserError(`${name} is a header, so it makes no program. Open the .cu file that has main() and try again.`),

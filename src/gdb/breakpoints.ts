@@ -3,9 +3,9 @@ import { quote } from "../mi/quote";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
 import type { PathMap } from "../protocol/pathMap";
+import type { Controls } from "./commands";
 import { matchRecordedPath, selectFrame, selectHostThread } from "./control";
 import { addressOf, pathOf, stackDepth } from "./frames";
-import type { Gdb } from "./gdb";
 
 export type CodeTarget =
   | { kind: "line"; path: string; line: number }
@@ -62,7 +62,7 @@ function locationOptions(target: CodeTarget): string {
   return target.kind === "function" ? `--function ${quote(target.name)}` : `*${formatAddress(target.address)}`;
 }
 
-async function insert(gdb: Gdb, options: string): Promise<GdbBreakpoint> {
+async function insert(gdb: Controls, options: string): Promise<GdbBreakpoint> {
   const reply = await gdb.send(`-break-insert -f ${options}`);
   const created = tupleOf(reply.fields.bkpt);
   if (!created) throw new DebuggerRefusal(reply.log.trim() || "The debugger created no breakpoint.");
@@ -79,7 +79,7 @@ export interface Inserted {
  * A condition takes one of two routes. Given at insertion it is lost with the whole breakpoint when a kernel's host
  * stub is there; added afterwards it never stops a breakpoint that is still pending.
  */
-export async function insertBreakpoint(gdb: Gdb, wanted: CodeTarget, condition?: string): Promise<Inserted> {
+export async function insertBreakpoint(gdb: Controls, wanted: CodeTarget, condition?: string): Promise<Inserted> {
   const target = wanted.kind === "line" ? { ...wanted, path: gdb.paths.toFar(wanted.path) } : wanted;
   if (target.kind === "line") await matchRecordedPath(gdb, target.path);
   const breakpoint = await insert(gdb, locationOptions(target));
@@ -96,12 +96,12 @@ export async function insertBreakpoint(gdb: Gdb, wanted: CodeTarget, condition?:
 }
 
 /** An empty condition removes it. */
-export async function setCondition(gdb: Gdb, number: number, condition: string): Promise<void> {
+export async function setCondition(gdb: Controls, number: number, condition: string): Promise<void> {
   await gdb.mi(`-break-condition ${number}`, ...(condition ? [condition] : []));
 }
 
 /** A breakpoint whose condition is refused must not stay behind and stop every time. */
-async function addConditionOrDelete(gdb: Gdb, number: number, command: string, condition: string): Promise<void> {
+async function addConditionOrDelete(gdb: Controls, number: number, command: string, condition: string): Promise<void> {
   try {
     await gdb.mi(command, condition);
   } catch (error) {
@@ -116,7 +116,7 @@ const WATCH_OPTIONS = { write: "", read: " -r", readWrite: " -a" };
  * A watchpoint that belongs to no frame hangs cuda-gdb when a GPU module loads. In a CUDA program it is therefore tied
  * to a frame, by mentioning one of that frame's variables to no effect.
  */
-export async function insertWatchpoint(gdb: Gdb, target: DataTarget, condition?: string): Promise<Inserted> {
+export async function insertWatchpoint(gdb: Controls, target: DataTarget, condition?: string): Promise<Inserted> {
   const { pointerType, address, tiedTo, access } = target;
   if (tiedTo) {
     await selectHostThread(gdb, tiedTo.thread);
@@ -129,11 +129,11 @@ export async function insertWatchpoint(gdb: Gdb, target: DataTarget, condition?:
   return { breakpoint: { number, isCode: false, isEnabled: true, hits: 0, locations: [] } };
 }
 
-export async function deleteBreakpoint(gdb: Gdb, number: number): Promise<void> {
+export async function deleteBreakpoint(gdb: Controls, number: number): Promise<void> {
   await gdb.mi(`-break-delete ${number}`);
 }
 
-export async function listBreakpoints(gdb: Gdb, number?: number): Promise<GdbBreakpoint[]> {
+export async function listBreakpoints(gdb: Controls, number?: number): Promise<GdbBreakpoint[]> {
   const reply = await gdb.mi(number === undefined ? "-break-list" : `-break-info ${number}`);
   return tuplesOf(tupleOf(reply.BreakpointTable)?.body).map((row) => parseBreakpoint(row, gdb.paths));
 }

@@ -1,21 +1,21 @@
 import { basename } from "node:path";
+import type { Controls } from "./commands";
 import { asRecorded } from "./devicePaths";
-import type { Gdb } from "./gdb";
 import { parseHalt, type Halt } from "./halt";
 
 export type ResumeCommand =
   "run" | "run --start" | "continue" | "next" | "step" | "finish" | "next-instruction" | "step-instruction";
 
-export async function resume(gdb: Gdb, command: ResumeCommand): Promise<void> {
+export async function resume(gdb: Controls, command: ResumeCommand): Promise<void> {
   await gdb.mi(`-exec-${command}`);
 }
 
-export async function interrupt(gdb: Gdb): Promise<void> {
+export async function interrupt(gdb: Controls): Promise<void> {
   await gdb.mi("-exec-interrupt");
 }
 
 /** Resolves when the debugger next reads a command. */
-export async function ping(gdb: Gdb): Promise<void> {
+export async function ping(gdb: Controls): Promise<void> {
   await gdb.mi("-list-features");
 }
 
@@ -23,7 +23,7 @@ export async function ping(gdb: Gdb): Promise<void> {
  * Sent without a token: cuda-gdb reads that from freed memory, and does not always reply. A halt says that it is done.
  * The CLI's `attach` crashes 13.2 on a process with no CUDA context.
  */
-export function beginAttach(gdb: Gdb, pid: number): void {
+export function beginAttach(gdb: Controls, pid: number): void {
   gdb.sendWithoutReply(`-target-attach ${pid}`);
 }
 
@@ -32,38 +32,38 @@ export function shellCommand(script: string): string {
   return `pipe echo | ${script}`;
 }
 
-export async function detach(gdb: Gdb): Promise<void> {
+export async function detach(gdb: Controls): Promise<void> {
   await gdb.mi("-target-detach");
 }
 
-export async function selectHostThread(gdb: Gdb, id: number): Promise<void> {
+export async function selectHostThread(gdb: Controls, id: number): Promise<void> {
   await gdb.mi(`-thread-select ${id}`);
 }
 
-export async function selectFrame(gdb: Gdb, level: number): Promise<void> {
+export async function selectFrame(gdb: Controls, level: number): Promise<void> {
   await gdb.mi(`-stack-select-frame ${level}`);
 }
 
-export async function setBreakOnLaunch(gdb: Gdb, enabled: boolean): Promise<void> {
+export async function setBreakOnLaunch(gdb: Controls, enabled: boolean): Promise<void> {
   await gdb.trySet(`cuda break_on_launch ${enabled ? "application" : "none"}`);
 }
 
-export async function loadProgram(gdb: Gdb, path: string): Promise<void> {
+export async function loadProgram(gdb: Controls, path: string): Promise<void> {
   await gdb.mi("-file-exec-and-symbols", path);
 }
 
 /** A dump answers with its place instead of stopping. Versions differ in how they unquote, so paths must be plain. */
-export async function openDump(gdb: Gdb, path: string, hostCore?: string): Promise<Halt> {
+export async function openDump(gdb: Controls, path: string, hostCore?: string): Promise<Halt> {
   return parseHalt(await gdb.mi(`-target-select ${hostCore ? `core ${hostCore}` : "cudacore"} ${path}`), gdb.paths);
 }
 
 /** A host core of a CUDA process runs to gigabytes, so only the GPU is saved. `path` must be plain. */
-export async function writeDump(gdb: Gdb, path: string): Promise<void> {
+export async function writeDump(gdb: Controls, path: string): Promise<void> {
   await gdb.cli(`generate-core-file --no-cpu --cuda-core-file ${path}`);
 }
 
 /** `path` must be plain. */
-export async function changeFolder(gdb: Gdb, path: string): Promise<void> {
+export async function changeFolder(gdb: Controls, path: string): Promise<void> {
   await gdb.cli(`cd ${path}`);
 }
 
@@ -72,18 +72,18 @@ export function quoteArgument(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&")}"`;
 }
 
-async function substitutePath(gdb: Gdb, from: string, to: string): Promise<void> {
+async function substitutePath(gdb: Controls, from: string, to: string): Promise<void> {
   await gdb.cli(`set substitute-path ${quoteArgument(from)} ${quoteArgument(to)}`);
 }
 
 /** The debugger takes the first rule that matches a path. */
-export async function mapSourceFolder(gdb: Gdb, from: string, to: string): Promise<void> {
+export async function mapSourceFolder(gdb: Controls, from: string, to: string): Promise<void> {
   const [built, kept] = [gdb.paths.toFar(from), gdb.paths.toFar(to)];
   await Promise.all([...new Set([built, asRecorded(built, true)])].map((each) => substitutePath(gdb, each, kept)));
 }
 
 /** Without this, a breakpoint in a file with a non-ASCII path never matches that file's GPU code. */
-export async function matchRecordedPath(gdb: Gdb, path: string): Promise<void> {
+export async function matchRecordedPath(gdb: Controls, path: string): Promise<void> {
   const recorded = asRecorded(path);
   if (recorded === path) return;
   // Otherwise the debugger compares the files' own names before it applies any rule.

@@ -2,8 +2,8 @@ import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
 import { formatDim, volume, type Dim3, type GpuThread } from "../protocol/coordinates";
 import type { DeviceInfo } from "../protocol/messages";
+import type { Commands } from "./commands";
 import { addressOf, parseFrame, pathOf, withoutArguments, type Frame } from "./frames";
-import type { Gdb } from "./gdb";
 import { evaluate } from "./variables";
 
 export interface CudaFocus extends GpuThread {
@@ -82,30 +82,30 @@ export function parseCudaFocus(fields: MiTuple): CudaFocus | undefined {
 }
 
 /** Nothing comes back when cuda-gdb refuses; `frame` is missing when the focus was there already. */
-export async function switchFocus(gdb: Gdb, coordinates: string): Promise<{ focus?: CudaFocus; frame?: Frame }> {
+export async function switchFocus(gdb: Commands, coordinates: string): Promise<{ focus?: CudaFocus; frame?: Frame }> {
   const reply = await gdb.mi(`-cuda-focus-switch ${coordinates}`).catch(ignoreRefusal);
   const frame = tupleOf(reply?.frame);
   return { focus: reply && parseCudaFocus(reply), frame: frame && parseFrame(frame, gdb.paths) };
 }
 
-export async function queryFocus(gdb: Gdb): Promise<CudaFocus | undefined> {
+export async function queryFocus(gdb: Commands): Promise<CudaFocus | undefined> {
   const reply = await gdb.mi("-cuda-focus-query device sm warp lane kernel block thread").catch(ignoreRefusal);
   return reply && parseCudaFocus(reply);
 }
 
 /** Nothing for a kernel launched without clusters. A focus tells it only from 13.0 on. */
-export async function clusterSize(gdb: Gdb): Promise<Dim3 | undefined> {
+export async function clusterSize(gdb: Commands): Promise<Dim3 | undefined> {
   const printed = await evaluate(gdb, "clusterDim").catch(ignoreRefusal);
   const size = dimOf(printed?.replace(/^\{x = (\d+), y = (\d+), z = (\d+)\}$/, "($1,$2,$3)"));
   return size && volume(size) > 0 ? size : undefined;
 }
 
 /** A table's name depends on version and coalescing, but a reply holds only one. */
-async function rows(gdb: Gdb, command: string): Promise<MiTuple[]> {
+async function rows(gdb: Commands, command: string): Promise<MiTuple[]> {
   return Object.values(await gdb.mi(command)).flatMap((table) => tuplesOf(tupleOf(table)?.body));
 }
 
-export async function listKernels(gdb: Gdb): Promise<Kernel[]> {
+export async function listKernels(gdb: Commands): Promise<Kernel[]> {
   // Before the program has touched CUDA, some versions refuse instead of listing nothing.
   return ((await rows(gdb, "-cuda-info-kernels").catch(ignoreRefusal)) ?? [])
     .map((row) => ({
@@ -119,7 +119,7 @@ export async function listKernels(gdb: Gdb): Promise<Kernel[]> {
     .sort((a, b) => a.kernel - b.kernel);
 }
 
-export async function listDevices(gdb: Gdb): Promise<DeviceInfo[]> {
+export async function listDevices(gdb: Commands): Promise<DeviceInfo[]> {
   return ((await rows(gdb, "-cuda-info-devices").catch(ignoreRefusal)) ?? []).map((row) => ({
     device: count(row.device),
     name: textOf(row.name) ?? "",
@@ -129,19 +129,19 @@ export async function listDevices(gdb: Gdb): Promise<DeviceInfo[]> {
   }));
 }
 
-export async function listActiveSms(gdb: Gdb, device: number): Promise<number[]> {
+export async function listActiveSms(gdb: Commands, device: number): Promise<number[]> {
   return (await rows(gdb, `-cuda-info-sms device ${device}`)).map((row) => count(row.sm));
 }
 
 /** Runs of consecutive resident blocks. */
-export async function listBlockRuns(gdb: Gdb, kernel: number): Promise<{ first: Dim3; count: number }[]> {
+export async function listBlockRuns(gdb: Commands, kernel: number): Promise<{ first: Dim3; count: number }[]> {
   return (await rows(gdb, `-cuda-info-blocks kernel ${kernel}`)).map((row) => ({
     first: dim(row.from ?? row.blockIdx),
     count: numberOf(row.count) ?? 1,
   }));
 }
 
-export async function listWarps(gdb: Gdb, filter: Filter): Promise<Warp[]> {
+export async function listWarps(gdb: Commands, filter: Filter): Promise<Warp[]> {
   return (await rows(gdb, `-cuda-info-warps ${filterText(filter)}`))
     .filter((row) => dimOf(row.threadIdx))
     .map((row) => ({
@@ -156,12 +156,12 @@ export async function listWarps(gdb: Gdb, filter: Filter): Promise<Warp[]> {
 }
 
 /** The exception of the selected lane. An assert's dump tells it nowhere else. */
-export async function exceptionOfFocus(gdb: Gdb): Promise<string | undefined> {
+export async function exceptionOfFocus(gdb: Commands): Promise<string | undefined> {
   const name = textOf((await rows(gdb, "-cuda-info-lanes")).find((row) => row.current === "*")?.exception);
   return name === "None" ? undefined : name;
 }
 
-export async function listThreadRuns(gdb: Gdb, filter: Filter): Promise<ThreadRun[]> {
+export async function listThreadRuns(gdb: Commands, filter: Filter): Promise<ThreadRun[]> {
   return (await rows(gdb, `-cuda-info-threads ${filterText(filter)}`)).map((row) => ({
     kernel: count(row.kernel),
     block: dim(row.from_blockIdx ?? row.blockIdx),

@@ -1,8 +1,8 @@
 import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
+import type { Commands } from "./commands";
 import { fromRecorded } from "./devicePaths";
-import type { Commands } from "./gdb";
 
 export interface Frame {
   level: number;

@@ -7,6 +7,7 @@ import { numberOf, textOf, tupleOf, type MiTuple } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
 import { parseBreakpoint, type GdbBreakpoint } from "./breakpoints";
 import { isChatter } from "./chatter";
+import type { Controls } from "./commands";
 import { DRIVER_LOG_RECORD, driverLogLine } from "./driverLog";
 import { parseHalt, type Halt } from "./halt";
 import { reword } from "./wording";
@@ -40,15 +41,8 @@ interface GdbEvents {
 const CONDITION_ERROR = /^Error in testing .*condition.*:$|failed to validate condition at location.*:$/;
 const SERVER_LOST = /^(?:&|\d*\^error,msg=)"(Remote (?:connection closed|communication error)[^"\\]*)/;
 
-/** What the command modules beside this file build on. */
-export interface Commands {
-  readonly paths: PathMap;
-  mi(command: string, ...parameters: string[]): Promise<MiTuple>;
-  cli(command: string): Promise<string>;
-}
-
 /** The debugger, as commands and typed events. */
-export class Gdb extends EventEmitter<GdbEvents> implements Commands {
+export class Gdb extends EventEmitter<GdbEvents> implements Controls {
   private readonly connection: MiConnection;
   private partialMessage = "";
   /** The debugger's words for a broken connection to a server, which no record of its own reports. */
@@ -73,7 +67,6 @@ export class Gdb extends EventEmitter<GdbEvents> implements Commands {
     });
   }
 
-  /** `command` is ours, or a whole MI command that the user typed; `parameters` are quoted and may be any text. */
   send(command: string, ...parameters: string[]): Promise<MiReply> {
     return this.connection.send([command, ...parameters.map(quote)].join(" ")).catch((error: unknown) => {
       const { message, log } = keepRefusal(error);
@@ -85,7 +78,6 @@ export class Gdb extends EventEmitter<GdbEvents> implements Commands {
     return (await this.send(command, ...parameters)).fields;
   }
 
-  /** Runs a CLI command and returns what it printed. */
   async cli(command: string): Promise<string> {
     return (await this.send("-interpreter-exec console", command)).output;
   }
@@ -94,7 +86,6 @@ export class Gdb extends EventEmitter<GdbEvents> implements Commands {
     this.connection.sendWithoutReply(command);
   }
 
-  /** Changes a setting that some versions lack. */
   async trySet(setting: string): Promise<void> {
     await this.cli(`set ${setting}`).catch(ignoreRefusal);
   }

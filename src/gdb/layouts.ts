@@ -1,5 +1,5 @@
 /** What a type is made of, from `ptype /o`. */
-import type { Commands } from "./gdb";
+import type { Commands } from "./commands";
 import { bareName, masked, parseTypeName, splitList, type TypeName } from "./typeNames";
 
 /** A type as declared. The body is that of its base, where the debugger has printed one. */

@@ -2,7 +2,7 @@ import { DebuggerRefusal, ignoreRefusal } from "../errors/debugging";
 import { remoteErrors } from "../errors/remote";
 import { textOf, textsOf, tuplesOf } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
-import type { Commands } from "./gdb";
+import type { Commands } from "./commands";
 import { evaluate } from "./variables";
 
 /** The most that one command reads, which takes about 8 ms. */

@@ -3,7 +3,7 @@ import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
 import { pathOf, withoutArguments, type Frame } from "./frames";
-import type { Commands } from "./gdb";
+import type { Commands } from "./commands";
 
 export type Side = "host" | "device";
 

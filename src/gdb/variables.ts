@@ -1,6 +1,6 @@
 import { DebuggerRefusal, ignoreRefusal, keepRefusal } from "../errors/debugging";
 import { numberOf, textOf, textsOf, tuplesOf, type MiTuple } from "../mi/records";
-import type { Commands } from "./gdb";
+import type { Commands } from "./commands";
 import { reword } from "./wording";
 
 export interface Local {

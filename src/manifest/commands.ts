@@ -1,6 +1,6 @@
 import type { Contributions } from "./contributions";
 import type { FaultCommand } from "./faults";
-import { VIEWS, WHEN } from "./ids";
+import { ownId, VIEWS, WHEN } from "./ids";
 
 interface Command {
   title: string;
@@ -37,7 +37,7 @@ const COMMANDS = {
 export type CommandName = keyof typeof COMMANDS;
 
 export function commandId(name: CommandName | FaultCommand): string {
-  return `lanewise.${name}`;
+  return ownId(name);
 }
 
 function menu(items: [name: CommandName, when: string][], group: string): object[] {

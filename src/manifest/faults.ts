@@ -1,6 +1,5 @@
-import { commandId } from "./commands";
 import type { Contributions } from "./contributions";
-import { WHEN } from "./ids";
+import { ownId, WHEN } from "./ids";
 
 export const DUMP_EDITOR = "lanewise.dump";
 export const HAS_FINDINGS = "lanewise.hasFindings";
@@ -22,7 +21,7 @@ const COMMANDS = {
 export type FaultCommand = keyof typeof COMMANDS;
 
 const commands = Object.entries(COMMANDS).map(([name, [title, when]]) => ({
-  command: commandId(name as FaultCommand),
+  command: ownId(name),
   title,
   when,
 }));
@@ -33,7 +32,7 @@ export const faultContributions: Contributions = {
     commandPalette: commands.map(({ command, when }) => ({ command, when })),
     "explorer/context": [
       {
-        command: commandId("openDump"),
+        command: ownId("openDump"),
         when: String.raw`resourceFilename =~ /\.nvcudmp(\.gz|\.xz)?$/ && !explorerResourceIsFolder`,
         group: "navigation@30",
       },

@@ -1,6 +1,8 @@
 /** Names that package.json and the extension share. No imports, so activation does not load the schemas. */
 export const DEBUG_TYPE = "lanewise";
 
+export const ownId = (name: string): string => `lanewise.${name}`;
+
 export const VIEWS = {
   laneWatch: "lanewise.laneWatch",
   locations: "lanewise.locations",

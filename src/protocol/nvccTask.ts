@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { buildErrors } from "../errors/build";
-import { describeIssues, flag, text } from "./attributes";
+import { flag, text } from "./attributes";
+import { OBSOLETE } from "./obsolete";
 
 const strings = z.array(z.string().min(1));
 const list = (description: string): z.ZodDefault<typeof strings> => strings.default([]).describe(description);
-const obsolete = (error: Error): z.ZodOptional<z.ZodUnknown> =>
-  z.unknown().optional().meta({ deprecationMessage: error.message, doNotSuggest: true });
+const obsolete = (deprecationMessage: string): z.ZodOptional<z.ZodUnknown> =>
+  z.unknown().optional().meta({ deprecationMessage, doNotSuggest: true });
 
 const common = {
   toolkit: text("The CUDA toolkit: its folder, or an installed version such as `12.9`. Default: `lanewise.toolkit`."),
@@ -74,27 +74,9 @@ export const nvccTaskSchema = z.object({
   ...device,
   ...host,
   // VS Code drops the properties that are not declared, so these could not be explained otherwise.
-  emulation: obsolete(buildErrors.obsoleteEmulation()),
-  machine: obsolete(buildErrors.obsolete32Bit()),
+  emulation: obsolete(OBSOLETE.emulation),
+  machine: obsolete(OBSOLETE.machine),
 });
 
 export type NvccTaskInput = z.input<typeof nvccTaskSchema>;
 export type NvccTask = z.output<typeof nvccTaskSchema>;
-
-function rejectObsolete(given: Record<string, unknown>): void {
-  const options = [given.deviceDebug, given.extraOptions, given.hostOptions].flat().join(" ");
-  if (/(^| )-?G0( |$)/.test(options)) throw buildErrors.obsoleteDebugLevel();
-  if (given.emulation || /(^| )(-deviceemu|--device-emulation)\b/.test(options)) throw buildErrors.obsoleteEmulation();
-  if (/32|^x86$/.test([given.machine].join()) || /(^| )(-m|--machine)[ =]?32\b/.test(options)) {
-    throw buildErrors.obsolete32Bit();
-  }
-}
-
-/** Validates a task. An empty string means absent, as an unset `${env:NAME}` gives one. */
-export function parseNvccTask(given: Record<string, unknown>): NvccTask {
-  rejectObsolete(given);
-  const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
-  const parsed = nvccTaskSchema.safeParse(Object.fromEntries(present));
-  if (!parsed.success) throw buildErrors.badProperties(describeIssues(parsed.error));
-  return parsed.data;
-}

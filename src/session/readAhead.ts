@@ -1,7 +1,7 @@
 import { Cancelled } from "../errors/debugging";
 import { ignoreUserError } from "../errors/userError";
 import type { Frame } from "../gdb/frames";
-import type { Commands } from "../gdb/gdb";
+import type { Commands } from "../gdb/commands";
 import type { Halt } from "../gdb/halt";
 import type { StopReport } from "./client";
 import { ownerOf } from "./execution/motions";

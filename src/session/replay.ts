@@ -1,5 +1,5 @@
 import { DebuggerRefusal, keepRefusal } from "../errors/debugging";
-import type { Commands } from "../gdb/gdb";
+import type { Commands } from "../gdb/commands";
 import type { PathMap } from "../protocol/pathMap";
 
 type Reply = Awaited<ReturnType<Commands["mi"]>>;

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
-import type { Commands, Gdb } from "../gdb/gdb";
+import type { Gdb } from "../gdb/gdb";
+import type { Commands } from "../gdb/commands";
 import { focusText } from "../protocol/coordinates";
 import type { StopReport } from "./client";
 import { isGpu, sameOwner, type Owner, type Selection } from "./scheduler";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { SNIPPETS } from "../../src/manifest/snippets";
-import { parseAttachConfig, parseLaunchConfig } from "../../src/protocol/launch";
+import { parseAttachConfig, parseLaunchConfig } from "../../src/input/launch";
 
 /** As VS Code inserts it when every placeholder is left as it is. */
 function inserted(body) {

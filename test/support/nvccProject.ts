@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "../../src/host/nvcc/build";
 import { resolvePaths } from "../../src/host/nvcc/paths";
 import { findNvcc } from "../../src/host/nvcc/toolkits";
-import { parseNvccTask } from "../../src/protocol/nvccTask";
+import { parseNvccTask } from "../../src/input/nvccTask";
 import { temporaryFolder } from "./programs";
 import { writeFiles } from "./projects";
 

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { planLaunch } from "../../src/host/launchPlan";
-import { parseLaunchConfig } from "../../src/protocol/launch";
+import { parseLaunchConfig } from "../../src/input/launch";
 import { temporaryFolder } from "./programs";
 
 /** What a run without the debugger needs, in a folder of its own. A file stands in for the terminal. */

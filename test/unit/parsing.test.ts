@@ -6,7 +6,7 @@ import { exceptionKind } from "../../src/diagnose/exceptions";
 import { SourceOutline } from "../../src/diagnose/sourceOutline";
 import { readEnvFile } from "../../src/host/envFile";
 import { mappingBetween } from "../../src/host/sourceMap";
-import { parseFocus } from "../../src/protocol/coordinates";
+import { parseFocus } from "../../src/input/focus";
 import { coordinateFilter } from "../../src/session/breakpoints/coordinateFilter";
 import { ApiMessages } from "../../src/session/faults/apiErrors";
 import { summarize } from "../../src/session/grid/across";

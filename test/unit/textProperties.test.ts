@@ -3,7 +3,8 @@ import { test } from "node:test";
 import { parseMemoryReference, toMemoryReference } from "../../src/dap/convert";
 import { UserError } from "../../src/errors/userError";
 import { toCsv } from "../../src/extension/values/csv";
-import { focusText, fromLinear, isWithin, parseFocus, toLinear, volume } from "../../src/protocol/coordinates";
+import { focusText, fromLinear, isWithin, toLinear, volume } from "../../src/protocol/coordinates";
+import { parseFocus } from "../../src/input/focus";
 import { withoutLinks } from "../../src/protocol/plainText";
 import { awkwardText, fc } from "../support/seeded";
 

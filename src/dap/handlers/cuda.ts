@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { debuggingErrors } from "../../errors/debugging";
 import { describeIssues } from "../../protocol/attributes";
-import { parseFocus, type GpuThread } from "../../protocol/coordinates";
+import { type GpuThread } from "../../protocol/coordinates";
+import { parseFocus } from "../../input/focus";
 import { customArguments, type CustomArguments, type CustomCommand, type CustomResults } from "../../protocol/messages";
 import { withProgress } from "../../session/client";
 import { mapSource, saveDump } from "../../session/faults/dumps";

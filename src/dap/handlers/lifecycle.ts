@@ -1,5 +1,5 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { parseAttachConfig } from "../../protocol/launch";
+import { parseAttachConfig } from "../../input/launch";
 import type { FilterName } from "../../session/faults/filters";
 import type { Adapter } from "../adapter";
 import type { Handlers } from "../handler";

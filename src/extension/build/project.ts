@@ -7,7 +7,7 @@ import { resolvePaths, type ResolvedTask } from "../../host/nvcc/paths";
 import { findNvcc } from "../../host/nvcc/toolkits";
 import { substituteVariables } from "../../host/nvcc/variables";
 import { BUILD_SETTINGS, TASK_TYPE } from "../../manifest/buildIds";
-import { parseNvccTask } from "../../protocol/nvccTask";
+import { parseNvccTask } from "../../input/nvccTask";
 import { requireTrust } from "../workbench";
 import { chosenToolkit, isSameFile, projectOf, textSetting } from "./workspace";
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../errors/userError";
-import { formatRange, formatThread, parseFocus, warpIndex } from "../../protocol/coordinates";
+import { formatRange, formatThread, warpIndex } from "../../protocol/coordinates";
+import { parseFocus } from "../../input/focus";
 import type { Connection, GpuStop } from "../connection";
 import { Refresher } from "../refresher";
 import { listChoices, type Choice } from "./choices";

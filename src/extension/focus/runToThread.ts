@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { editorErrors } from "../../errors/editor";
-import { formatThread, parseFocus } from "../../protocol/coordinates";
+import { formatThread } from "../../protocol/coordinates";
+import { parseFocus } from "../../input/focus";
 import type { Connection } from "../connection";
 import { formatPlace } from "../wording";
 import { registerCommand, validatorOf } from "../workbench";

@@ -70,7 +70,7 @@ export async function runInTerminal<Result>(
     let pty: Device | undefined;
     try {
       const [{ parseLaunchConfig }, { planLaunch }, { Pty }] = await Promise.all([
-        import("../../protocol/launch"),
+        import("../../input/launch"),
         import("../../host/launchPlan"),
         import("../../host/pty"),
       ]);

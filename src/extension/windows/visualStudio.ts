@@ -7,7 +7,7 @@ import { windowsErrors } from "../../errors/windows";
 import { planLaunch, programEnvironment } from "../../host/launchPlan";
 import { argumentsOf } from "../../host/windows/commandLine";
 import { findNsight, findVisualStudio, openVisualStudio, type Opening } from "../../host/windows/visualStudio";
-import { parseLaunchConfig } from "../../protocol/launch";
+import { parseLaunchConfig } from "../../input/launch";
 import { acceptsRisks } from "../doctor/displayGuard";
 import { offer, pickUnlessOne } from "../prompts";
 import type { Launch } from "../run/configurations";

@@ -1,7 +1,7 @@
 /** From Windows: the debug build of one file, by the nvcc of a WSL distribution. */
 import { basename, dirname, posix } from "node:path";
 import { windowsErrors } from "../../errors/windows";
-import { parseNvccTask } from "../../protocol/nvccTask";
+import { parseNvccTask } from "../../input/nvccTask";
 import { askTool } from "../toolOutput";
 import { findWsl, inDistribution } from "../windows/distributions";
 import { runCompiler, type BuildOptions } from "./build";

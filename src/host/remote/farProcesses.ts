@@ -1,6 +1,6 @@
 /** The processes of the machine that a configuration's pipe leads to. */
 import { quote } from "shlex";
-import { parseAttachConfig } from "../../protocol/launch";
+import { parseAttachConfig } from "../../input/launch";
 import { debuggerPipe } from "../launchPlan";
 import { GPU_MAPPING, inPickingOrder, RANK_VARIABLES, rankIn, type ProcessInfo } from "../processes";
 import { Link } from "./link";

@@ -1,5 +1,6 @@
 import { gridErrors } from "../../errors/grid";
-import { completeDim, parseFocus, type Dim3 } from "../../protocol/coordinates";
+import { completeDim, type Dim3 } from "../../protocol/coordinates";
+import { parseFocus } from "../../input/focus";
 
 /** The thread that focus text names, and a condition that holds only there. An axis that is left out is 0. */
 export function threadCondition(text: string): { block?: Dim3; thread?: Dim3; condition: string } {

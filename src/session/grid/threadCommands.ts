@@ -3,7 +3,7 @@ import { DebuggerRefusal } from "../../errors/debugging";
 import { selectFrame } from "../../gdb/control";
 import { switchFocus } from "../../gdb/cuda";
 import type { Frame } from "../../gdb/frames";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { focusText, formatDim, sameThread, type GpuThread } from "../../protocol/coordinates";
 import type { PathMap } from "../../protocol/pathMap";
 import type { Reads } from "../replay";

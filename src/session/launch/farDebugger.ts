@@ -17,7 +17,8 @@ import { SAME_PATHS, WindowsPaths, type PathMap } from "../../protocol/pathMap";
 import type { SessionClient } from "../client";
 import { debuggerArgs, debuggerShell, namedDebugger } from "./debuggerCommandLine";
 import type { Resources } from "./resources";
-import { greet, type StartedDebugger } from "./startDebugger";
+import { greet } from "./startDebugger";
+import { type StartedDebugger } from "./resources";
 
 /** What the configuration names, as found on the far machine. */
 export interface FarSide {

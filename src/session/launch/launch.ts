@@ -14,7 +14,8 @@ import { loadDump, type Dump } from "./loadDump";
 import { ProgramTerminal } from "./programTerminal";
 import type { Resources } from "./resources";
 import { connectToServer, loadConfiguredImage } from "./server";
-import { startDebugger, type StartedDebugger } from "./startDebugger";
+import { startDebugger } from "./startDebugger";
+import { type StartedDebugger } from "./resources";
 import { prepareWindowsProgram, warnOfFreeze } from "./windows";
 
 export interface Launched {

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { debuggingErrors } from "../../errors/debugging";
 import { remoteErrors } from "../../errors/remote";
 import type { UserError } from "../../errors/userError";
+import type { Gdb } from "../../gdb/gdb";
+import type { ToolProcess } from "../../host/debuggerProcess";
 import { Janitor } from "../../host/janitor";
 import { hasPendingSignal, statusOf } from "../../host/processStatus";
 import { Link, type Pipe } from "../../host/remote/link";
@@ -10,12 +12,17 @@ import type { Site } from "../../host/site";
 import type { SessionClient } from "../client";
 import { detachFrom, haltIfRunning } from "./attach";
 import type { ProgramTerminal } from "./programTerminal";
-import type { StartedDebugger } from "./startDebugger";
 
 const EXIT_GRACE_MS = 1500;
 const LET_GO_LIMIT_MS = 10_000;
 /** The debugger notices a broken connection a little before the link's end tells why. */
 const SERVER_ENDING_MS = 1000;
+
+export interface StartedDebugger {
+  gdb: Gdb;
+  process: ToolProcess;
+  site: Site;
+}
 
 /** Everything that a session holds outside this process, so that one call releases it in any state. */
 export class Resources {

@@ -4,18 +4,12 @@ import { launchErrors } from "../../errors/launch";
 import { Gdb } from "../../gdb/gdb";
 import { DebuggerProcess, type ToolProcess } from "../../host/debuggerProcess";
 import type { LaunchPlan } from "../../host/launchPlan";
-import { LOCAL_PATHS, localSite, type Site } from "../../host/site";
+import { LOCAL_PATHS, localSite } from "../../host/site";
 import { toolBeside, type Environment } from "../../host/toolkit";
 import type { PathMap } from "../../protocol/pathMap";
 import type { SessionClient } from "../client";
 import { commandOf, debuggerShell, findDebugger } from "./debuggerCommandLine";
-import type { Resources } from "./resources";
-
-export interface StartedDebugger {
-  gdb: Gdb;
-  process: ToolProcess;
-  site: Site;
-}
+import type { Resources, StartedDebugger } from "./resources";
 
 /** Gives what the debugger said when it dies before its first answer. */
 export async function greet(

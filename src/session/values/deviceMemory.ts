@@ -1,7 +1,7 @@
 /** Tells which memory an address or a variable really lies in. */
 import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
 import type { Frame } from "../../gdb/frames";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { learnGenericPointer, readAsText } from "../../gdb/memory";
 import { deviceAddressesOf, findGlobals, listMappings } from "../../gdb/symbols";
 import { evaluate } from "../../gdb/variables";

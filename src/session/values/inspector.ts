@@ -3,7 +3,7 @@ import { ignoreRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
 import { selectFrame } from "../../gdb/control";
 import { listFrames, type Frame } from "../../gdb/frames";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { outputRadix } from "../../gdb/variables";
 import { isGpu } from "../scheduler";
 import { currentFrame } from "../stack";

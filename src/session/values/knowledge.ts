@@ -1,7 +1,8 @@
 /** What holds at a place in the code at every stop: the types there, and what names mean. */
 import { isUnknownName } from "../../errors/values";
 import type { Frame } from "../../gdb/frames";
-import type { Commands, Gdb } from "../../gdb/gdb";
+import type { Gdb } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { learnGenericPointer } from "../../gdb/memory";
 import { evaluateInteger } from "../../gdb/variables";
 import { isGpu } from "../scheduler";

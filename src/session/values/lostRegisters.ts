@@ -3,7 +3,7 @@
  * code has used, and shows whatever they hold now as the callers' variables.
  */
 import { listFrames, type Frame } from "../../gdb/frames";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { isGpu } from "../scheduler";
 import type { Context } from "../stop";
 

@@ -1,6 +1,6 @@
 /** The program's memory as one thread sees it. Generic addresses are resolved here and nowhere else. */
 import { ignoreRefusal } from "../../errors/debugging";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { MAX_VALUE_BYTES, readBytes, writeBytes } from "../../gdb/memory";
 import type { AddressSpace } from "../../protocol/messages";
 import { isGpu } from "../scheduler";

@@ -1,7 +1,7 @@
 /** A host frame in a language that Lanewise does not model, such as Rust. The debugger evaluates and prints. */
 import { debuggingErrors } from "../../errors/debugging";
 import { valueErrors } from "../../errors/values";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import {
   createVariableObject,
   deleteVariableObject,

@@ -1,7 +1,7 @@
 /** The steps that lead from one value to another in one frame: members, elements, targets, and the data itself. */
 import { keepRefusal } from "../../errors/debugging";
 import { AbsentValue, valueErrors } from "../../errors/values";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { bareName, parseTemplate } from "../../gdb/typeNames";
 import { evaluate, evaluateInteger } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";

@@ -4,7 +4,8 @@
  */
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { SourceOutlines } from "../../diagnose/sourceOutlines";
-import type { Commands, Gdb } from "../../gdb/gdb";
+import type { Gdb } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import type { Site } from "../../host/site";
 import { Scheduler } from "../scheduler";
 import { Stop, type Target } from "../stop";

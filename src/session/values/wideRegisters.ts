@@ -4,7 +4,7 @@
  */
 import { DebuggerRefusal, ignoreRefusal, keepRefusal } from "../../errors/debugging";
 import { AbsentValue, valueErrors } from "../../errors/values";
-import type { Commands } from "../../gdb/gdb";
+import type { Commands } from "../../gdb/commands";
 import { evaluate, evaluateInteger, listRegisters } from "../../gdb/variables";
 import type { Memory } from "./memory";
 

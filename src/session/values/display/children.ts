@@ -2,10 +2,10 @@
 import { elementsOf } from "../providers/parts";
 import { viewOf } from "../providers/providers";
 import type { Elements, View } from "../providers/view";
+import type { Reader } from "../reader";
 import { isIdentifier } from "../types/witnesses";
 import { hasKind, type Value } from "../value";
-import { pageOf, unreadable, type Page, type Variable } from "../variable";
-import type { Display } from "./display";
+import { pageOf, unreadable, type Children, type Page, type Variable } from "../variable";
 import { childrenByPython } from "./printers";
 import { Summary } from "./summary";
 
@@ -23,6 +23,15 @@ export interface Path {
   base?: string;
 }
 
+/** Shows each child as its parent was shown. */
+interface Describer {
+  readonly reader: Reader;
+  readonly revisit: <Result>(job: (display: Describer) => Promise<Result>) => Promise<Result>;
+  later(read: (display: Describer, page: Page) => Promise<Variable[]>): Children;
+  tryDescribe(name: string, read: () => Promise<Value>, path?: Path): Promise<Variable>;
+  raw(value: Value, path: Path | undefined): Variable;
+}
+
 function extended(path: Path | undefined, suffix: string): Path | undefined {
   const expression = path && (path.base ?? path.operand) + suffix;
   return expression === undefined ? undefined : { expression, operand: expression };
@@ -34,7 +43,7 @@ export function ownCount({ fields = [] }: View): number {
 }
 
 async function membersOf(
-  display: Display,
+  display: Describer,
   value: Value,
   path: Path | undefined,
   page: Page,
@@ -56,7 +65,7 @@ async function membersOf(
 }
 
 /** What a pointer or its like leads to: a plain record's members, or else the one value. */
-async function targetOf(display: Display, target: Value, path: Path | undefined, page: Page): Promise<Variable[]> {
+async function targetOf(display: Describer, target: Value, path: Path | undefined, page: Page): Promise<Variable[]> {
   const hasView = await viewOf(target, display.reader).then(Boolean, () => true);
   const printed = hasKind(target, "record") && !hasView && (await printedChildren(display, target, page));
   if (printed) return printed;
@@ -66,12 +75,12 @@ async function targetOf(display: Display, target: Value, path: Path | undefined,
   return pageOf([await display.tryDescribe(expression ?? "*", () => Promise.resolve(target), own)], page);
 }
 
-function printedChildren({ reader, revisit }: Display, value: Value, page: Page): Promise<Variable[] | undefined> {
+function printedChildren({ reader, revisit }: Describer, value: Value, page: Page): Promise<Variable[] | undefined> {
   return childrenByPython(reader, value, page, (job) => revisit((display) => job(display.reader.gdb)));
 }
 
 async function elementAt(
-  display: Display,
+  display: Describer,
   { tensor }: View,
   elements: Elements,
   path: Path | undefined,
@@ -96,7 +105,7 @@ async function elementAt(
   }
 }
 
-function ranges(display: Display, value: Value, path: Path | undefined, start: number, end: number): Variable[] {
+function ranges(display: Describer, value: Value, path: Path | undefined, start: number, end: number): Variable[] {
   let size = 100;
   while ((end - start) / size > MAX_PAGE) size *= 10;
   return Array.from({ length: Math.ceil((end - start) / size) }, (_, index) => {
@@ -115,7 +124,7 @@ function ranges(display: Display, value: Value, path: Path | undefined, start: n
 }
 
 function pageOfElements(
-  display: Display,
+  display: Describer,
   value: Value,
   view: View,
   elements: Elements,
@@ -137,7 +146,7 @@ function pageOfElements(
 
 /** `isRaw`: as the value is stored, whatever shows it otherwise. */
 export async function childrenOf(
-  display: Display,
+  display: Describer,
   value: Value,
   path: Path | undefined,
   page: Page,

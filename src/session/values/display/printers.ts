@@ -1,6 +1,6 @@
 /** The user's Python pretty-printers, for the host's types that have no provider. */
 import { ignoreRefusal } from "../../../errors/debugging";
-import type { Commands } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/commands";
 import {
   createVariableObject,
   deleteVariableObject,

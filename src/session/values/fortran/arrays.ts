@@ -1,7 +1,12 @@
 /** An array's elements under their own subscripts. It opens by its last dimension, as it lies in memory. */
-import type { Children, Variable } from "../variable";
+import type { Children, Page, Variable } from "../variable";
 import { extentOf, type Bounds } from "./bounds";
-import type { Fortran } from "./fortran";
+
+/** Reads an array's elements, now or in a later job. */
+interface Elements {
+  tryValue(name: string, expression: string): Promise<Variable>;
+  later(read: (elements: Elements, page: Page) => Promise<Variable[]>): Children;
+}
 
 const PREVIEW_ELEMENTS = 8;
 const PREVIEW_LENGTH = 100;
@@ -31,7 +36,7 @@ function elementAt({ array, bounds, fixed }: Slab, offset: number): string {
 }
 
 /** Element by element, since the debugger's print of a whole array gives every element the first one's allocations. */
-async function previewOf(fortran: Fortran, slab: Slab): Promise<string> {
+async function previewOf(fortran: Elements, slab: Slab): Promise<string> {
   const size = slab.bounds.reduce((product, dimension) => product * extentOf(dimension), 1);
   const offsets = Array.from({ length: Math.min(size, PREVIEW_ELEMENTS) }, (_, offset) => offset);
   const elements = await Promise.all(offsets.map((offset) => fortran.tryValue("", elementAt(slab, offset))));
@@ -41,7 +46,7 @@ async function previewOf(fortran: Fortran, slab: Slab): Promise<string> {
 }
 
 export async function describeSlab(
-  fortran: Fortran,
+  fortran: Elements,
   slab: Slab,
 ): Promise<Pick<Variable, "text" | "children" | "length">> {
   const last = slab.bounds.at(-1);
@@ -56,7 +61,7 @@ export async function describeSlab(
 }
 
 /** `count` subscripts of the slab's last dimension, from `first` on. */
-function partsOf(owner: Fortran, slab: Slab, first: number, count: number): Children {
+function partsOf(owner: Elements, slab: Slab, first: number, count: number): Children {
   return owner.later((fortran, page) => {
     const start = first + Math.min(page.start, count);
     const length = Math.min(page.count ?? count, first + count - start);
@@ -66,14 +71,14 @@ function partsOf(owner: Fortran, slab: Slab, first: number, count: number): Chil
   });
 }
 
-async function partAt(fortran: Fortran, { array, bounds, fixed }: Slab, subscript: number): Promise<Variable> {
+async function partAt(fortran: Elements, { array, bounds, fixed }: Slab, subscript: number): Promise<Variable> {
   const part = { array, bounds: bounds.slice(0, -1), fixed: [subscript, ...fixed] };
   const name = subscriptsOf(part);
   if (part.bounds.length === 0) return fortran.tryValue(name, array + name);
   return { name, expression: array + name, ...(await describeSlab(fortran, part)) };
 }
 
-function rangesOf(fortran: Fortran, slab: Slab, first: number, count: number): Variable[] {
+function rangesOf(fortran: Elements, slab: Slab, first: number, count: number): Variable[] {
   let size = MAX_UNRANGED;
   while (count / size > MAX_UNRANGED) size *= MAX_UNRANGED;
   return Array.from({ length: Math.ceil(count / size) }, (_, index) => {

@@ -1,5 +1,5 @@
 import { ignoreRefusal } from "../../../errors/debugging";
-import type { Commands } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/commands";
 import { evaluate } from "../../../gdb/variables";
 
 export interface Bounds {

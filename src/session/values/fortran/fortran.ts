@@ -1,7 +1,7 @@
 import { debuggingErrors, ignoreRefusal } from "../../../errors/debugging";
 import { fortranErrors } from "../../../errors/fortran";
 import { isUnknownName, valueErrors } from "../../../errors/values";
-import type { Commands } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/commands";
 import { createVariableObject, deleteVariableObject, evaluate, listChildren } from "../../../gdb/variables";
 import { listLocals, needsCall, outputRadix, printLocals, printWhole, typeOf } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { ignoreRefusal } from "../../../errors/debugging";
 import { ForeignName, isUnknownName, valueErrors } from "../../../errors/values";
 import type { Frame } from "../../../gdb/frames";
-import type { Commands } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/commands";
 import { binariesBuiltFrom, binaryAt, findGlobals, staticAddressOf } from "../../../gdb/symbols";
 import { parseTypeName, storageOf } from "../../../gdb/typeNames";
 import { typeOf } from "../../../gdb/variables";

@@ -1,6 +1,6 @@
 /** cuda-gdb before 13.2 finds a host type only by the last part of its name, and gives the first that it finds. */
 import { ignoreRefusal } from "../../../errors/debugging";
-import type { Commands } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/commands";
 import { bareName, parseTemplate, parseTypeName, type TypeName } from "../../../gdb/typeNames";
 import {
   createVariableObject,

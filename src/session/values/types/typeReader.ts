@@ -3,7 +3,7 @@
  * `Layout<type, type>`. So each question goes through a witness.
  */
 import { ignoreRefusal } from "../../../errors/debugging";
-import type { Commands } from "../../../gdb/gdb";
+import type { Commands } from "../../../gdb/commands";
 import { parseLayout, printLayout, type Declared, type EnumLayout, type RecordLayout } from "../../../gdb/layouts";
 import { demangle } from "../../../gdb/symbols";
 import { bareName, innerType, parseTypeName, spellType, storageOf, type TypeName } from "../../../gdb/typeNames";
