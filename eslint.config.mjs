@@ -16,8 +16,9 @@ const mayImport = {
   host: [],
   diagnose: ["host"],
   session: ["gdb", "host", "diagnose"],
-  dap: ["session", "host", "diagnose"],
-  cli: ["dap", "session", "host", "diagnose"],
+  operations: ["session", "gdb", "diagnose"],
+  dap: ["operations", "session", "host", "diagnose"],
+  cli: ["dap", "operations", "session", "host", "diagnose"],
   extension: ["host", "diagnose", "manifest"],
   webview: [],
 };
@@ -25,7 +26,12 @@ const mayImport = {
 function layerRule([layer, allowed]) {
   const shared = SHARED.includes(layer) ? SHARED.slice(0, SHARED.indexOf(layer)) : SHARED;
   const forbidden = Object.keys(mayImport).filter((name) => ![layer, ...shared, ...allowed].includes(name));
-  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join("|")})/`, message: `${layer} may not import that layer.` }];
+  const patterns = forbidden.map((name) => ({
+    regex: `^(\\.\\./)+${name}/`,
+    message: `${layer} may not import ${name}.`,
+    // Its requests are typed from the table.
+    allowTypeImports: layer === "extension" && name === "operations",
+  }));
   if (layer !== "extension") patterns.push({ regex: "^vscode($|-)", message: "Only the extension imports vscode." });
   if (!["dap", "extension"].includes(layer)) {
     patterns.push({ regex: "^@vscode/debug", message: "DAP types stay in dap and extension." });

@@ -1,21 +1,26 @@
 import { version } from "../../package.json";
 import { serve } from "../dap/server";
 import { RELAY_FLAG } from "../host/terminalRelay";
+import { OPERATIONS } from "../operations/table";
 import { runDoctor } from "./doctor";
-import { runTriage } from "./triage";
+import { runOnDump } from "./dumpCommand";
 
-const USAGE = `Usage:
-  lanewise dap                        Serve the Debug Adapter Protocol on standard input and output
-  lanewise doctor [--json] [PROGRAM]  Check this machine, and a program, for kernel debugging
-  lanewise triage [--json] DUMP       Explain a GPU dump; needs cuda-gdb, but no GPU
-  lanewise --version
-`;
+const ON_DUMPS = OPERATIONS.filter(({ forDumps }) => forDumps);
+const FORMS = [
+  ["dap", "Serve the Debug Adapter Protocol on standard input and output"],
+  ["doctor [--json] [PROGRAM]", "Check this machine, and a program, for kernel debugging"],
+  ...ON_DUMPS.map(({ name, forDumps }) => [`${name} [--json] DUMP`, forDumps?.purpose]),
+  ["--version"],
+];
+const ROWS = FORMS.map(([form = "", purpose = ""]) => `  lanewise ${form.padEnd(27)}${purpose}`.trimEnd());
+const USAGE = `Usage:\n${ROWS.join("\n")}\n`;
 
 /** Gives the exit code, or nothing for a server, which ends by itself. */
 async function run([command, ...args]: string[]): Promise<number | void> {
   if (command === "dap" || command === RELAY_FLAG) return serve([command, ...args]);
   if (command === "doctor") return runDoctor(args);
-  if (command === "triage") return runTriage(args);
+  const onDump = ON_DUMPS.find(({ name }) => name === command);
+  if (onDump) return runOnDump(onDump, args);
   if (command === "--version") return console.log(version);
   if (command === "--help" || command === "-h") return console.log(USAGE.trimEnd());
   process.stderr.write(`${command ? `Unknown command "${command}".\n` : ""}${USAGE}`);

@@ -1,9 +1,8 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { ignoreUserError } from "../errors/userError";
 import { runsHere } from "../host/launchPlan";
-import type { GpuThread } from "../protocol/coordinates";
+import { FOCUS_THREAD_ID } from "../protocol/coordinates";
 import { STATE_EVENT, type StateEvent } from "../protocol/events";
-import { type Focus } from "../protocol/messages";
 import { withoutLinks } from "../protocol/plainText";
 import { BreakpointList } from "../session/breakpoints/list";
 import type { Progress, SessionClient, StopReport } from "../session/client";
@@ -20,7 +19,7 @@ import { Handles } from "./handles";
 import { Lifecycle } from "./lifecycle";
 import { ProgressReports } from "./progress";
 import { Sources } from "./sources";
-import { FOCUS_THREAD_ID, ThreadIds } from "./threadIds";
+import { ThreadIds } from "./threadIds";
 import { Trace } from "./trace";
 
 export interface FrameHandle extends Context {
@@ -47,6 +46,8 @@ export class Adapter implements SessionClient {
   readonly containers = new Handles<Container>("variable");
   /** By their `dataId`. */
   readonly watchables = new Map<string, Watchable>();
+  /** By their `seq`. */
+  readonly unanswered = new Map<number, { cancel(): void }>();
   readonly threadIds = new ThreadIds();
   readonly sources = new Sources(() => this.lifecycle.current?.plan);
   readonly progressReports: ProgressReports;
@@ -96,10 +97,6 @@ export class Adapter implements SessionClient {
   async contextOf(frameId: number | undefined): Promise<FrameHandle> {
     this.session.execution.requireStopped();
     return frameId ? this.frames.get(frameId) : this.session.defaultContext();
-  }
-
-  async describeFocus(stop: Stop, thread: GpuThread): Promise<Focus> {
-    return { threadId: FOCUS_THREAD_ID, ...(await describeFocus(stop, thread)) };
   }
 
   /** `reveal`: the user made the change, so the client should select that thread and show its place. */
@@ -202,7 +199,7 @@ export class Adapter implements SessionClient {
     const { session, stop } = this;
     const send = async (): Promise<void> => {
       const thread = await session.focus.get();
-      const focus = thread && (await this.describeFocus(stop, thread));
+      const focus = thread && { threadId: FOCUS_THREAD_ID, ...(await describeFocus(stop, thread)) };
       if (!stop.isOver)
         this.connection.event(STATE_EVENT, { cause, focus, live: session.target.live } satisfies StateEvent);
     };

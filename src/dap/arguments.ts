@@ -32,6 +32,7 @@ const COMMON = some({
 
 /** Launch configurations and custom requests have schemas of their own. */
 const ANYTHING = some({});
+const CUSTOM = some({ frameId: integer });
 const OWN_SCHEMAS = new Map<string, z.ZodType>(
   Object.entries({
     launch: ANYTHING,
@@ -61,7 +62,7 @@ function withoutNulls(value: unknown, depth: number): unknown {
 export function checkedArguments(command: string, given: unknown, required: string[] = []): object {
   const holdsConfiguration = ["launch", "attach", "restart"].includes(command);
   const args = withoutNulls(given ?? {}, holdsConfiguration ? 1 : 3) as object;
-  const schema = OWN_SCHEMAS.get(command) ?? (command.startsWith("cuda/") ? ANYTHING : COMMON);
+  const schema = OWN_SCHEMAS.get(command) ?? (command.startsWith("cuda/") ? CUSTOM : COMMON);
   const { error } = schema.safeParse(args);
   if (error) throw debuggingErrors.badArguments(command, describeIssues(error));
   const missing = required.find((name) => !(name in args));

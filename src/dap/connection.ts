@@ -6,12 +6,6 @@ import { messageOf, UserError } from "../errors/userError";
 import { withoutLinks } from "../protocol/plainText";
 import { BulkOutput } from "./bulkOutput";
 
-export interface Reply {
-  run(): Promise<object | void>;
-  /** The request can start or stop the program, so the events that tell of that must follow its response. */
-  precedesEvents: boolean;
-}
-
 /** Events that a client misreads when they overtake the response to the request that caused them. */
 const ORDERED_EVENTS = new Set([
   "initialized",
@@ -40,16 +34,15 @@ const REVERSE_REQUEST_LIMIT_MS = 60_000;
 
 /** DAP framing, with exactly one response for every request, and events in an order that clients can follow. */
 export class Connection extends ProtocolServer {
-  onRequest: (request: DebugProtocol.Request) => Reply = () => ({
-    run: () => Promise.resolve(),
-    precedesEvents: false,
-  });
+  /** `answerFirst` makes the events that tell of running and stopping wait for the response. */
+  onRequest: (request: DebugProtocol.Request, answerFirst: () => void) => Promise<object | void> = () =>
+    Promise.resolve();
   onTraffic: ((direction: "sent" | "received", message: DebugProtocol.ProtocolMessage) => void) | undefined;
   private output: Writable | undefined;
   private bulkOutput: BulkOutput | undefined;
   private draining: Promise<void> | undefined;
   private readonly unanswered = new Set<Promise<void>>();
-  private holds = 0;
+  private readonly holds = new Set<DebugProtocol.Request>();
   private readonly heldEvents: DebugProtocol.Event[] = [];
 
   override start(input: Readable, output: Writable): void {
@@ -74,7 +67,7 @@ export class Connection extends ProtocolServer {
 
   event(name: string, body?: object): void {
     const event = new Event(name, body);
-    if (this.holds > 0 && ORDERED_EVENTS.has(name)) this.heldEvents.push(event);
+    if (this.holds.size > 0 && ORDERED_EVENTS.has(name)) this.heldEvents.push(event);
     else this.deliver(event);
   }
 
@@ -93,17 +86,17 @@ export class Connection extends ProtocolServer {
   }
 
   private async answer(request: DebugProtocol.Request): Promise<void> {
-    const reply = this.onRequest(request);
-    const { precedesEvents } = reply;
-    if (precedesEvents) this.holds++;
     let response: DebugProtocol.Response;
     try {
-      response = Object.assign(new Response(request), { body: await reply.run() });
+      response = Object.assign(new Response(request), {
+        body: await this.onRequest(request, () => this.holds.add(request)),
+      });
     } catch (error) {
       response = failure(request, error);
     }
     this.respond(response);
-    if (precedesEvents && --this.holds === 0) for (const event of this.heldEvents.splice(0)) this.deliver(event);
+    if (this.holds.delete(request) && this.holds.size === 0)
+      for (const event of this.heldEvents.splice(0)) this.deliver(event);
     this.emit("answered", request.command);
   }
 

@@ -1,11 +1,12 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { debuggingErrors } from "../errors/debugging";
 import { RELAY_FLAG, runTerminalRelay } from "../host/terminalRelay";
+import { requireState } from "../operations/operation";
 import { Adapter } from "./adapter";
 import { checkedArguments } from "./arguments";
-import { Connection, type Reply } from "./connection";
+import { Connection } from "./connection";
 import { breakpointHandlers } from "./handlers/breakpoints";
-import { cudaHandlers } from "./handlers/cuda";
+import { customHandlers } from "./handlers/custom";
 import { evaluateHandlers } from "./handlers/evaluate";
 import { executionHandlers } from "./handlers/execution";
 import { lifecycleHandlers } from "./handlers/lifecycle";
@@ -13,24 +14,32 @@ import { memoryHandlers } from "./handlers/memory";
 import { sourceHandlers } from "./handlers/source";
 import { stackHandlers } from "./handlers/stack";
 import { variableHandlers } from "./handlers/variables";
+import { Request } from "./request";
 
 const HANDLERS = new Map(
   Object.entries({
     ...{ ...lifecycleHandlers, ...breakpointHandlers, ...executionHandlers, ...stackHandlers },
-    ...{ ...variableHandlers, ...evaluateHandlers, ...memoryHandlers, ...cudaHandlers, ...sourceHandlers },
+    ...{ ...variableHandlers, ...evaluateHandlers, ...memoryHandlers, ...customHandlers, ...sourceHandlers },
   }),
 );
 
-function dispatch(adapter: Adapter, { command, seq, arguments: given }: DebugProtocol.Request): Reply {
+async function dispatch(
+  adapter: Adapter,
+  { command, seq, arguments: given }: DebugProtocol.Request,
+  answerFirst: () => void,
+): Promise<object | void> {
   const handler = HANDLERS.get(command);
-  const answer = async (): Promise<object | void> => {
-    if (!handler) throw debuggingErrors.unknownRequest(command);
-    return handler.run(adapter, checkedArguments(command, given, handler.requires) as never, seq);
-  };
-  return {
-    precedesEvents: handler?.precedesEvents ?? false,
-    run: () => adapter.progressReports.explainingDelay(answer),
-  };
+  if (!handler) throw debuggingErrors.unknownRequest(command);
+  const args: { frameId?: number } = checkedArguments(command, given, handler.requires);
+  if (handler.needs) requireState(adapter.session, handler.needs);
+  if (handler.precedesEvents) answerFirst();
+  const request = new Request(adapter, seq, args.frameId, answerFirst, command === "evaluate");
+  adapter.unanswered.set(seq, request);
+  try {
+    return await adapter.progressReports.explainingDelay(async () => handler.run(adapter, args as never, request));
+  } finally {
+    adapter.unanswered.delete(seq);
+  }
 }
 
 /** Serves DAP on standard input and output, or acts as the terminal relay that it starts. */
@@ -39,7 +48,7 @@ export function serve(argv: string[]): void {
   const connection = new Connection();
   const adapter = new Adapter(connection);
   const leave = (code: number): void => void adapter.lifecycle.shutDown().finally(() => process.exit(code));
-  connection.onRequest = (request) => dispatch(adapter, request);
+  connection.onRequest = (request, answerFirst) => dispatch(adapter, request, answerFirst);
   connection.on("answered", (command) => command === "disconnect" && void connection.flush().then(() => leave(0)));
   // A client that has gone is no error.
   connection.on("error", ({ body }: DebugProtocol.Event) => /^outStream/.test(String(body)) || console.error(body));

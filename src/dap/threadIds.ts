@@ -1,10 +1,7 @@
 import { debuggingErrors } from "../errors/debugging";
-import { focusText, type GpuThread } from "../protocol/coordinates";
+import { FOCUS_THREAD_ID, focusText, type GpuThread } from "../protocol/coordinates";
 import { isGpu, type Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
-
-/** The focused GPU thread keeps one id while the focus moves, so that editors keep it selected and unfolded. */
-export const FOCUS_THREAD_ID = 1_000_000;
 
 /** DAP thread ids: a host thread's own number, the focus, and above that the other GPU threads listed at this stop. */
 export class ThreadIds {

@@ -53,6 +53,11 @@ export const debuggingErrors = {
       `The debugger ended unexpectedly (${how}).${said ? ` It said:\n${said}\n` : " "}` +
         'Start again; if it recurs, set "logFile" and try another cuda-gdb version.',
     ),
+  unreadableCoordinate: (text: string) =>
+    new UserError(
+      `cuda-gdb gave ${text ? `"${text}"` : "nothing"} where a GPU coordinate belongs, so nothing was read. ` +
+        'Set "logFile", try another cuda-gdb version, and please report it.',
+    ),
   replyTooLarge: (limit: number) =>
     new DebuggerRefusal(`The debugger's answer passed the limit of ${limit / 2 ** 20} MiB. Ask for a part of it.`),
   expressionTooLarge: (limit: string) => new UserError(`The expression is too large: ${limit}. Split it.`, true),
@@ -67,6 +72,10 @@ export const debuggingErrors = {
     new UserError(`"${command}" needs a terminal of its own, which the debug console is not. Use a one-line command.`),
   sideEffects: (expression: string) =>
     new UserError(`"${expression}" would change the program. Use == to compare, or assign in the debug console.`, true),
+  callGivenUp: () =>
+    new DebuggerRefusal(
+      "The call had not returned, and was given up. What it had changed, such as a lock that it took, stays so.",
+    ),
   notAssignable: (name: string) => new UserError(`"${name}" cannot be set here. Assign to it in the debug console.`),
   badCount: (what: string, got: string) =>
     new UserError(`${what} must be a positive whole number, but is ${got}.`, true),

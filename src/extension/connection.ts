@@ -3,8 +3,9 @@ import * as vscode from "vscode";
 import { editorErrors } from "../errors/editor";
 import { focusErrors } from "../errors/focus";
 import { DEBUG_TYPE, WHEN } from "../manifest/ids";
+import type { CustomRequests } from "../operations/table";
 import { DEBUGGER_EVENT, STATE_EVENT, type DebuggerEvent, type StateEvent } from "../protocol/events";
-import type { CustomCommand, CustomRequest, CustomResults, Focus } from "../protocol/messages";
+import type { Focus } from "../protocol/messages";
 import { SelectedFrame } from "./selectedFrame";
 import { setContext } from "./workbench";
 
@@ -17,11 +18,11 @@ export class Stop {
     readonly moment: symbol,
   ) {}
 
-  async ask<Command extends CustomCommand>(
+  async ask<Command extends keyof CustomRequests>(
     command: Command,
-    args: CustomRequest<Command>,
-  ): Promise<CustomResults[Command]> {
-    return (await this.session.customRequest(command, args)) as CustomResults[Command];
+    args: CustomRequests[Command]["args"],
+  ): Promise<CustomRequests[Command]["body"]> {
+    return (await this.session.customRequest(command, args)) as CustomRequests[Command]["body"];
   }
 }
 

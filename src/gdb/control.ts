@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Controls } from "./commands";
+import type { Commands, Controls } from "./commands";
 import { asRecorded } from "./devicePaths";
 import { parseHalt, type Halt } from "./halt";
 
@@ -36,11 +36,11 @@ export async function detach(gdb: Controls): Promise<void> {
   await gdb.mi("-target-detach");
 }
 
-export async function selectHostThread(gdb: Controls, id: number): Promise<void> {
+export async function selectHostThread(gdb: Commands, id: number): Promise<void> {
   await gdb.mi(`-thread-select ${id}`);
 }
 
-export async function selectFrame(gdb: Controls, level: number): Promise<void> {
+export async function selectFrame(gdb: Commands, level: number): Promise<void> {
   await gdb.mi(`-stack-select-frame ${level}`);
 }
 

@@ -1,4 +1,4 @@
-import { ignoreRefusal } from "../errors/debugging";
+import { debuggingErrors, ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
 import { formatDim, volume, type Dim3, type GpuThread } from "../protocol/coordinates";
 import type { DeviceInfo } from "../protocol/messages";
@@ -62,9 +62,14 @@ function dimOf(value: MiValue | undefined): Dim3 | undefined {
   return match ? [Number(match[1]), Number(match[2]), Number(match[3])] : undefined;
 }
 
-const ORIGIN: Dim3 = [0, 0, 0];
-const dim = (value: MiValue | undefined): Dim3 => dimOf(value) ?? ORIGIN;
-const count = (value: MiValue | undefined): number => numberOf(value) ?? 0;
+/** A guess would show another thread's values under this one's name. */
+function required<Parsed>(parsed: Parsed | undefined, value: MiValue | undefined): Parsed {
+  if (parsed === undefined) throw debuggingErrors.unreadableCoordinate(textOf(value) ?? "");
+  return parsed;
+}
+
+const dim = (value: MiValue | undefined): Dim3 => required(dimOf(value), value);
+const count = (value: MiValue | undefined): number => required(numberOf(value), value);
 
 export function parseCudaFocus(fields: MiTuple): CudaFocus | undefined {
   const focus = tupleOf(fields.CudaFocus);
@@ -111,7 +116,8 @@ export async function listKernels(gdb: Commands): Promise<Kernel[]> {
     .map((row) => ({
       device: count(row.device),
       kernel: count(row.kernel),
-      grid: count(row.grid),
+      // Negative for a kernel that another kernel has launched.
+      grid: Number(textOf(row.grid)),
       name: withoutArguments(textOf(row.invocation) ?? ""),
       gridDim: dim(row.gridDim),
       blockDim: dim(row.blockDim),

@@ -1,6 +1,6 @@
 import { parseRecord } from "../mi/records";
 import { DRIVER_LOG_RECORD, driverLogLine } from "./driverLog";
-import type { Gdb } from "./gdb";
+import type { News } from "./gdb";
 
 /** What cuda-gdb and the driver say in passing about why kernels do not run, or cannot be debugged. */
 export type DriverReport =
@@ -52,9 +52,9 @@ class ReportReader {
 }
 
 /** Reads the traffic, because text that comes while a command is pending is taken for that command's output. */
-export function onDriverReport(gdb: Gdb, listener: (report: DriverReport) => void): void {
+export function onDriverReport(news: News, listener: (report: DriverReport) => void): void {
   const reader = new ReportReader();
-  gdb.on("traffic", (direction, line) => {
+  news.on("traffic", (direction, line) => {
     const text = direction === "received" && /cuda|cudbg/i.test(line) ? textIn(line) : undefined;
     const report = text && reader.read(text.trim());
     if (report) listener(report);

@@ -41,6 +41,11 @@ interface GdbEvents {
 const CONDITION_ERROR = /^Error in testing .*condition.*:$|failed to validate condition at location.*:$/;
 const SERVER_LOST = /^(?:&|\d*\^error,msg=)"(Remote (?:connection closed|communication error)[^"\\]*)/;
 
+/** The debugger, for those that may listen to it but not command it. */
+export interface News extends Pick<EventEmitter<GdbEvents>, "on" | "once" | "off"> {
+  readonly lostServer: string | undefined;
+}
+
 /** The debugger, as commands and typed events. */
 export class Gdb extends EventEmitter<GdbEvents> implements Controls {
   private readonly connection: MiConnection;
@@ -128,9 +133,20 @@ export class Gdb extends EventEmitter<GdbEvents> implements Controls {
     return this.connection.lastWords;
   }
 
+  /** A session cannot go on from a halt whose place is unknown. */
+  private announceHalt(fields: MiTuple): void {
+    let halt: Halt;
+    try {
+      halt = parseHalt(fields, this.paths);
+    } catch (error) {
+      return this.close(error as Error);
+    }
+    this.emit("halted", halt);
+  }
+
   private announce(name: string, fields: MiTuple): void {
     const id = numberOf(fields.id) ?? 0;
-    if (name === "stopped") this.emit("halted", parseHalt(fields, this.paths));
+    if (name === "stopped") this.announceHalt(fields);
     else if (name === "running") this.emit("running");
     else if (name === "thread-group-started") this.emit("processStarted", numberOf(fields.pid) ?? 0);
     else if (name === "thread-group-exited") this.emit("processExited");

@@ -67,9 +67,11 @@ export async function typeOf(gdb: Commands, expression: string): Promise<string>
   return (await gdb.cli(`whatis/r ${oneLine(expression)}`)).replace(/^[^]*?type = /, "").trim();
 }
 
+export const LIST_LOCALS = "-stack-list-variables --simple-values";
+
 /** Innermost scope first, so the first of two equal names is the one that an expression means. */
 export async function listLocals(gdb: Commands): Promise<Local[]> {
-  return tuplesOf((await gdb.mi("-stack-list-variables --simple-values")).variables).map((local) => {
+  return tuplesOf((await gdb.mi(LIST_LOCALS)).variables).map((local) => {
     const text = textOf(local.value);
     const [name = "", type = ""] = [textOf(local.name), textOf(local.type)];
     return { name, type, text: text && reword(text), isArgument: local.arg === "1" };

@@ -11,11 +11,13 @@ export interface Chores {
   /** Where the debugger keeps its temporary files. */
   debuggerTemp?: string;
   program?: number;
+  /** A process that is to run on. */
+  attached?: number;
   scratch?: string;
 }
 
 const TIDY_AT_END_OF_INPUT = `
-debugger= graceMs=0 debuggerTemp= program= scratch= allEnded=
+debugger= graceMs=0 debuggerTemp= program= attached= scratch= allEnded=
 outlives() {
   left=$1
   while kill -s 0 -- "$debugger"; do [ "$left" -gt 0 ] || return 0; sleep 0.1; left=$((left - 100)); done
@@ -28,6 +30,8 @@ end_all() {
 }
 tidy() {
   [ -n "$allEnded" ] || end_all
+  # A pause that the debugger did not live to catch has stopped it.
+  [ -n "$attached" ] && grep -Eq '^(State:.[Tt]|ShdPnd:.*[4-7c-f]....$)' "/proc/$attached/status" && kill -s CONT "$attached"
   ${removeDebuggerFiles('"$debuggerTemp"', "$debugger")}
   rm -rf -- "$scratch"
 }

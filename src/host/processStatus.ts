@@ -8,7 +8,16 @@ export async function statusOf(site: Site, pid: number, field: string): Promise<
   return new RegExp(`^${field}:\\s*(.*)$`, "m").exec(status.toString())?.[1];
 }
 
+function includes(mask: string | undefined, signal: NodeJS.Signals): boolean {
+  return ((BigInt(`0x${mask ?? 0}`) >> BigInt(constants.signals[signal] - 1)) & 1n) === 1n;
+}
+
 export async function hasPendingSignal(site: Site, pid: number, signal: NodeJS.Signals): Promise<boolean> {
-  const pending = BigInt(`0x${(await statusOf(site, pid, "ShdPnd")) ?? 0}`);
-  return ((pending >> BigInt(constants.signals[signal] - 1)) & 1n) === 1n;
+  return includes(await statusOf(site, pid, "ShdPnd"), signal);
+}
+
+/** Whether a debugger holds the main thread, and that does not block the signal. Only then is its mask the true one. */
+export async function isHeldAndTakes(site: Site, pid: number, signal: NodeJS.Signals): Promise<boolean> {
+  const [state, blocked] = await Promise.all([statusOf(site, pid, "State"), statusOf(site, pid, "SigBlk")]);
+  return /^t/i.test(state ?? "") && !includes(blocked, signal);
 }

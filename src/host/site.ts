@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { NATIVE_WINDOWS_PATHS, SAME_PATHS } from "../protocol/pathMap";
 import { type DebuggerProcess } from "./debuggerProcess";
@@ -15,6 +15,8 @@ export interface Site {
   remove(path: string): Promise<void>;
   /** A negative id names a process group. */
   signal(process: number | "debugger", signal: NodeJS.Signals): void;
+  /** Sends SIGSTOP, unless the debugger holds the process. There it would wait, and stop the process after a detach. */
+  stopUnlessHeld(pid: number): void;
   /** Names the program that must end with the debugger, even if we are no longer there to end it. */
   endsWithDebugger?(pid: number | undefined): void;
 }
@@ -29,6 +31,10 @@ export function localSite(scratch: Scratch, { pid }: DebuggerProcess): Site {
     // These files are small, and the debugger stands idle until they are read. The thread pool would take longer.
     read: (path) => new Promise((resolve) => resolve(readFileSync(path))),
     remove: (path) => new Promise((resolve) => resolve(rmSync(path, { force: true }))),
+    stopUnlessHeld(pid) {
+      if (existsSync(`/proc/${pid}`) && !/^State:\s*t/im.test(readFileSync(`/proc/${pid}/status`, "utf8")))
+        signalProcess(pid, "SIGSTOP");
+    },
     signal(target, signal) {
       const id = target === "debugger" ? pid : target;
       // On Windows any signal kills. None is needed there, as a program ends with its debugger.

@@ -4,6 +4,9 @@ export type PartialDim3 = readonly number[];
 
 export const WARP_SIZE = 32;
 
+/** The focused GPU thread keeps one DAP id while the focus moves, so that editors keep it selected and unfolded. */
+export const FOCUS_THREAD_ID = 1_000_000;
+
 /** One GPU thread. Two kernels can run at once with equal indices, so device and kernel are part of it. */
 export interface GpuThread {
   readonly device: number;

@@ -54,7 +54,7 @@ export interface SessionClient {
 }
 
 export async function withProgress<Result>(
-  client: SessionClient,
+  client: Pick<SessionClient, "progress">,
   title: string,
   work: (progress: Progress) => Promise<Result>,
   cancellable = true,

@@ -13,7 +13,11 @@ export class FocusTracker {
 
   /** At a host stop the focus stays where it was, or goes to any kernel that is on the GPU. */
   reset(stop: Stop, stopped: Owner): void {
-    this.current = isGpu(stopped) ? Promise.resolve(stopped) : this.current.then((last) => carryOver(stop, last));
+    this.current = isGpu(stopped) ? Promise.resolve(stopped) : this.carriedTo(stop);
+  }
+
+  carriedTo(stop: Stop): Promise<GpuThread | undefined> {
+    return this.current.then((last) => carryOver(stop, last));
   }
 
   get(): Promise<GpuThread | undefined> {

@@ -3,10 +3,13 @@ import { ignoreUserError } from "../errors/userError";
 import type { Frame } from "../gdb/frames";
 import type { Commands } from "../gdb/commands";
 import type { Halt } from "../gdb/halt";
+import type { GpuThread } from "../protocol/coordinates";
 import type { StopReport } from "./client";
 import { ownerOf } from "./execution/motions";
-import { representatives } from "./grid/representatives";
-import { Replay, type Reads } from "./replay";
+import { runsInBlock } from "./grid/locations";
+import { isSurveyed, representatives } from "./grid/representatives";
+import { kernelsAt } from "./grid/residency";
+import { FIRST_READS, Replay, type Reads } from "./replay";
 import { isGpu, sameOwner } from "./scheduler";
 import { frameKey, listStack, TOP_FRAMES, topOfStack, type StackPage } from "./stack";
 import { readIn, type Context, type Stop } from "./stop";
@@ -30,18 +33,34 @@ function untilOver(gdb: Commands, stop: Stop): Commands {
 export class ReadAhead {
   private last: { function?: string; reads: Reads } | undefined;
 
+  /** The last stop's kernel, if that was small enough to list whole. */
+  private lastSurveyed: number | undefined;
+
   constructor(private readonly hostThreads: HostThreads) {}
 
   begin(stop: Stop, report: StopReport, halt: Halt): void {
     const { owner, topFrame = 0 } = report;
     const context = { stop, owner, frame: topFrame };
     const frame = stop.target.live && topFrame === 0 && sameOwner(owner, ownerOf(halt)) ? halt.frame : undefined;
+    if (frame && !stop.frames.has(frameKey(context))) stop.frames.set(frameKey(context), frame);
     const readFrame = (): Promise<unknown> => localsOnce(context, () => this.read(context, frame));
     Promise.all([
       stop.target.hasHost && this.hostThreads.refresh(stop),
-      // The listing of a GPU's threads has to wait for that of its kernels, and the client waits for both.
-      isGpu(owner) ? representatives(stop, report, owner).then(readFrame) : readFrame(),
+      isGpu(owner) ? this.readGpu(stop, report, owner, readFrame) : readFrame(),
     ]).catch(ignoreUserError);
+  }
+
+  /** Which threads are listed depends on the kernels. Where the last stop tells, nothing waits for their listing. */
+  private async readGpu(
+    stop: Stop,
+    report: StopReport,
+    focus: GpuThread,
+    readFrame: () => Promise<unknown>,
+  ): Promise<void> {
+    const listing = representatives(stop, report, focus);
+    if (this.lastSurveyed === focus.kernel || isSurveyed(report, [])) await listing.then(readFrame);
+    else await Promise.all([listing, runsInBlock(stop, focus), readFrame()]);
+    this.lastSurveyed = isSurveyed({ reason: "step" }, await kernelsAt(stop)) ? focus.kernel : undefined;
   }
 
   /** One job reads both, and the stack is handed out as soon as it has come. */
@@ -49,11 +68,10 @@ export class ReadAhead {
     const { stop, owner } = context;
     let handOut: ((stack: Promise<StackPage>) => void) | undefined;
     const reading: Promise<Variable[]> = readIn(context, async (gdb) => {
-      if (frame && !stop.frames.has(frameKey(context))) stop.frames.set(frameKey(context), frame);
       handOut?.(listStack(gdb, context, 0, TOP_FRAMES));
       const replay = new Replay(
         untilOver(gdb, stop),
-        frame?.function === this.last?.function ? this.last?.reads : undefined,
+        frame?.function === this.last?.function ? this.last?.reads : FIRST_READS,
       );
       this.last = { function: frame?.function, reads: replay.made };
       const [variables] = await Promise.all([languageIn(replay, context).then((language) => language.locals()), stack]);

@@ -1,5 +1,6 @@
 import { DebuggerRefusal, keepRefusal } from "../errors/debugging";
 import type { Commands } from "../gdb/commands";
+import { LIST_LOCALS } from "../gdb/variables";
 import type { PathMap } from "../protocol/pathMap";
 
 type Reply = Awaited<ReturnType<Commands["mi"]>>;
@@ -8,6 +9,8 @@ type Read = [command: string, ...parameters: string[]];
 export type Reads = Map<string, Read>;
 
 const READ = /^(-data-(evaluate-expression|read-memory)|-stack-list-variables --simple-values|\nptype \/or .*)(\n|$)/;
+/** What reading any frame's locals begins with. */
+export const FIRST_READS: Reads = new Map([[LIST_LOCALS, [LIST_LOCALS]]]);
 
 /**
  * Reading a value takes several commands, each of which needs the last one's answer. In the next thread, or after a

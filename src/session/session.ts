@@ -5,6 +5,7 @@ import { remoteErrors } from "../errors/remote";
 import { ignoreUserError } from "../errors/userError";
 import { queryFocus } from "../gdb/cuda";
 import { listHostThreads } from "../gdb/frames";
+import type { Gdb } from "../gdb/gdb";
 import { STEP_MARK, type Halt } from "../gdb/halt";
 import type { LaunchPlan } from "../host/launchPlan";
 import { DEBUGGER_EVENT, type DebuggerEvent } from "../protocol/events";
@@ -17,7 +18,9 @@ import { runDebuggerCommand } from "./debuggerCommand";
 import { Execution } from "./execution/execution";
 import { GpuModules } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
+import { Interrupter } from "./execution/interrupter";
 import { FreeRun, Step, type StepKind } from "./execution/motions";
+import { isOver } from "./execution/runState";
 import { SeenBreakpoints } from "./execution/seenBreakpoints";
 import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
@@ -65,8 +68,6 @@ export class Session {
   private lookedAt: Owner = 1;
   private awaitsEntry: boolean;
   private exitCode: number | undefined;
-  private exiting = false;
-  private ended = false;
 
   constructor(
     readonly plan: LaunchPlan,
@@ -81,16 +82,19 @@ export class Session {
     this.judge = new FaultJudge(client, async () => (await resources.terminal?.lastOutput()) ?? "");
     this.gpuStepping = plan.config.gpuStepping;
     this.awaitsEntry = plan.config.stopAtEntry && !plan.config.noDebug;
-    this.execution = new Execution(target, {
+    const interrupter = new Interrupter(target, () => resources.reachablePid);
+    this.execution = new Execution(target, interrupter, {
       judgeBreakpoint: (stop, halt, warpStepped) => this.judgeBreakpoint(stop, halt, warpStepped),
       beforeMove: (stop, halt, move) => this.breakpoints.beforeMove(stop, halt, move),
       judgeSignal: async (stop, halt) => (plan.config.noDebug ? undefined : this.judge.signal(stop, halt)),
-      judgePause: (stop, halt) => this.judge.pause(stop, halt),
+      judgePause: (stop, halt) => this.judgePause(stop, halt),
       stopped: (stop, report, halt) => this.onStopped(stop, report, halt),
       resumed: (clientKnows) => {
         this.breakpoints.onResumed();
         client.resumed(clientKnows);
       },
+      pausing: () => this.breakpoints.onPausing(),
+      calling: (what) => client.progress(`Waiting for ${what}`, true),
       wasKilled: () => resources.programWasKilled(),
       exited: (code) => void this.onExited(code),
       note: (text) => client.print("console", `${text}\n`),
@@ -114,14 +118,16 @@ export class Session {
     this.client.notify(DEBUGGER_EVENT, { knowsCuda: target.knowsCuda } satisfies DebuggerEvent);
     this.launched.repeatNews?.();
     await Promise.all([this.syncBreakpoints(), this.syncFilters()]);
-    await target.scheduler.run(() => runCommands(target, "preRunCommands", plan.config.preRunCommands, this.client));
+    await target.scheduler.run((gdb) =>
+      runCommands({ gdb, site: target.site }, "preRunCommands", plan.config.preRunCommands, this.client),
+    );
     if (dumpView) return dumpView.open(target, plan.cwd, this.client);
     await this.aimAtThread();
     await this.explainer.beforeRun();
     const { attach } = plan.config;
     if (attach) return this.execution.attach((gdb) => attachTo(gdb, target.site, attach.pid), attach.stops);
     try {
-      const command = await firstCommand(target.gdb, plan.server !== undefined, this.awaitsEntry);
+      const command = await target.scheduler.run((gdb) => firstCommand(gdb, !!plan.server, this.awaitsEntry));
       await this.execution.begin(new FreeRun({ command }));
     } catch (error) {
       throw launchErrors.programWontStart(plan.program ?? "", keepRefusal(error).withCause);
@@ -133,7 +139,8 @@ export class Session {
   }
 
   async syncFilters(): Promise<void> {
-    if (!this.ended) await this.execution.whileHalted(() => this.wishes.filters.apply(this.target, this.plan.config));
+    if (!this.ended)
+      await this.execution.whileHalted((gdb) => this.wishes.filters.apply(gdb, this.target, this.plan.config));
   }
 
   looksAt(owner: Owner): void {
@@ -150,6 +157,7 @@ export class Session {
   /** cuda-gdb keeps the selected lane when it hits the next breakpoint too, so the user's focus is selected first. */
   async resume(clientKnows = true): Promise<void> {
     this.requireLive();
+    this.execution.hurryCall();
     const { owner } = await this.defaultContext();
     this.seen.onContinued();
     await this.execution.begin(new FreeRun({ command: "continue", owner }), clientKnows);
@@ -157,6 +165,7 @@ export class Session {
 
   async step(kind: StepKind, owner: Owner, byInstruction: boolean, stepping = this.gpuStepping): Promise<void> {
     this.requireLive();
+    this.execution.hurryCall();
     const { stop: shown, report } = this.execution.requireStopped();
     const stop = shown.endAndRenew();
     const level = (report.topFrame && (await topFrameOf(stop, report, owner).catch(ignoreUserError))) || 0;
@@ -185,30 +194,34 @@ export class Session {
   }
 
   /** Runs a user's debugger command, and says which thread it left selected if that is another one. */
-  async runCommand(context: Context, text: string): Promise<{ output: string; selected?: Owner }> {
-    const { scheduler, site } = this.target;
+  async runCommand(
+    context: Context,
+    text: string,
+    cancel?: AbortSignal,
+  ): Promise<{ output: string; selected?: Owner }> {
+    const { scheduler, site, calls } = this.target;
     context.stop.changes++;
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
-      const output = await this.execution.allowingResume(() => runDebuggerCommand(gdb, site, text));
+      const run = (): Promise<string> => this.execution.allowingResume(() => runDebuggerCommand(gdb, site, text));
+      const output = await calls.during("the debugger", run, cancel);
       if (context.stop.isOver) return { output };
       // The command may have ended the session, and the debugger with it.
-      const selected = await this.catchUp().catch(ignoreUserError);
+      const selected = await this.catchUp(gdb).catch(ignoreUserError);
       return { output, selected: sameOwner(context.owner, selected) ? undefined : selected };
     });
   }
 
   /** Finds out what a user's command did to the breakpoints and the selection. */
-  private async catchUp(): Promise<Owner | undefined> {
-    const { gdb, knowsCuda } = this.target;
-    await this.breakpoints.binder.reconcile();
+  private async catchUp(gdb: Gdb): Promise<Owner | undefined> {
+    const { knowsCuda } = this.target;
+    await this.breakpoints.binder.reconcile(gdb);
     return (knowsCuda ? await queryFocus(gdb) : undefined) ?? (await listHostThreads(gdb)).current;
   }
 
   /** Ends the session without telling the client, which has asked for it. */
   abandon(): void {
-    this.ended = true;
-    // Only a pause gets through while a console command runs the program, and a server must be told to end it.
+    // A server must be told to end its program, and takes no order while that runs.
     if (this.plan.server) this.execution.pause();
     this.execution.end();
     this.stepProgress?.end();
@@ -222,6 +235,10 @@ export class Session {
     await this.breakpoints.setForOneRun({ target, condition: threadCondition(config.runTo.focus).condition }, true);
   }
 
+  private get ended(): boolean {
+    return this.execution.state.kind === "ended";
+  }
+
   private end(): void {
     if (this.ended) return;
     this.abandon();
@@ -231,34 +248,32 @@ export class Session {
 
   private listen(): void {
     const { target, client, resources } = this;
-    const { gdb } = target;
-    gdb.on("libraryLoaded", (path) => (target.usesCuda ||= /\/libcuda\.so/.test(path)));
-    gdb.on("message", (line) => {
+    const { news } = target;
+    news.on("libraryLoaded", (path) => (target.usesCuda ||= /\/libcuda\.so/.test(path)));
+    news.on("message", (line) => {
       const hidesFailures = this.plan.config.onAPIError === "hide";
       if (!this.explainer.hides(line) && !this.judge.apiMessages.folds(line, hidesFailures))
         client.print("console", line);
     });
     resources.terminal?.onOutput((text) => this.explainer.onProgramOutput(text));
-    gdb.on("halted", (halt) => this.prefetch.onHalted(halt));
-    gdb.on("threadStarted", (id) => {
+    news.on("halted", (halt) => this.prefetch.onHalted(halt));
+    news.on("threadStarted", (id) => {
       this.hostThreads.started(id);
       client.hostThreadChanged(id, "started");
     });
-    gdb.on("threadExited", (id) => {
+    news.on("threadExited", (id) => {
       this.hostThreads.exited(id);
       client.hostThreadChanged(id, "exited");
     });
-    gdb.on("processStarted", (pid) => client.started(pid));
-    gdb.on("processExited", () => void this.onProcessGone().catch(ignoreUserError));
-    gdb.on("closed", (reason) => this.fail(reason));
+    news.on("processStarted", (pid) => client.started(pid));
+    news.on("processExited", () => void this.onProcessGone().catch(ignoreUserError));
+    news.on("closed", (reason) => this.fail(reason));
     resources.onServerFailure((reason) => this.fail(reason));
-    this.execution.interrupter.bySignal = () => resources.interruptProgram();
   }
 
   private async onExited(code?: number): Promise<void> {
-    this.exiting = true;
-    this.execution.end();
-    const { lostServer } = this.target.gdb;
+    this.execution.markExiting();
+    const { lostServer } = this.target.news;
     if (lostServer) return this.fail((await this.resources.serverFailure()) ?? remoteErrors.serverLost(lostServer));
     this.exitCode = code;
     await this.resources.terminal?.catchUp(true);
@@ -271,8 +286,8 @@ export class Session {
 
   /** A console's `kill` or `detach` ends the process with no stop record, and its `run` starts another. */
   private async onProcessGone(): Promise<void> {
-    const { threads } = await listHostThreads(this.target.gdb);
-    if (threads.length === 0 && !this.exiting) await this.onExited();
+    const { threads } = await this.target.scheduler.list(listHostThreads);
+    if (threads.length === 0 && !isOver(this.execution.state)) await this.onExited();
   }
 
   private fail(reason: Error): void {
@@ -292,6 +307,12 @@ export class Session {
     if (!report || !this.awaitsEntry || halt.frame?.function !== "main") return report;
     this.awaitsEntry = false;
     return { ...report, reason: "entry" };
+  }
+
+  /** Someone who pauses a program that waits for its kernel wants to see the kernel. */
+  private async judgePause(stop: Stop, halt: Halt): Promise<StopReport> {
+    const onGpu = halt.focus ?? (await this.focus.carriedTo(stop));
+    return { ...(await this.judge.pause(stop, halt)), ...(onGpu && { owner: onGpu }) };
   }
 
   private onStopped(stop: Stop, report: StopReport, halt: Halt): void {

@@ -25,7 +25,7 @@ export function hasSource(frame: Frame | undefined): boolean {
 
 /** False for the driver, the runtime, and the host stubs that nvcc writes for a launch. */
 export function isUserCode(stop: Stop, owner: Owner, frame: Frame): boolean {
-  if (!hasSource(frame) || isToolkitSource(stop.target.gdb.paths, frame.path ?? "")) return false;
+  if (!hasSource(frame) || isToolkitSource(stop.target.paths, frame.path ?? "")) return false;
   return isGpu(owner) || !stop.target.usesCuda || !stop.target.sources.of(frame.path).isHostStub(frame.line ?? 0);
 }
 

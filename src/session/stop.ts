@@ -1,14 +1,19 @@
 import type { SourceOutlines } from "../diagnose/sourceOutlines";
 import { Cancelled } from "../errors/debugging";
 import type { Frame } from "../gdb/frames";
-import type { Gdb } from "../gdb/gdb";
+import type { News } from "../gdb/gdb";
 import type { Site } from "../host/site";
+import type { PathMap } from "../protocol/pathMap";
+import type { Calls } from "./calls";
 import type { Job, Scheduler, Selection } from "./scheduler";
 
 /** What is being debugged, and the means to reach it. */
 export interface Target {
-  readonly gdb: Gdb;
+  /** The only way to command the debugger. */
   readonly scheduler: Scheduler;
+  readonly news: News;
+  readonly calls: Calls;
+  readonly paths: PathMap;
   readonly sources: SourceOutlines;
   readonly site: Site;
   /** As Windows names it. It runs on this GPU, and its files can be read from here. */

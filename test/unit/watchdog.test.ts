@@ -6,7 +6,7 @@ function watching(t) {
   t.mock.timers.enable({ apis: ["setTimeout"] });
   const [replies, bark] = [[], t.mock.fn()];
   const gdb: any = { mi: () => new Promise((reply) => replies.push(reply)) };
-  const watchdog = new Watchdog(gdb, bark);
+  const watchdog = new Watchdog({ list: (job) => job(gdb) } as any, bark);
   watchdog.start();
   const answer = () => (replies.shift()(), new Promise((done) => setImmediate(done)));
   const barksInAMinute = () => (t.mock.timers.tick(60_000), bark.mock.callCount());

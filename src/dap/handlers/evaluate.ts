@@ -1,15 +1,15 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { debuggingErrors } from "../../errors/debugging";
+import { complete } from "../../operations/completions";
+import { runCudaCommand } from "../../operations/console";
 import { expressionText } from "../../protocol/limits";
-import { runCudaCommand } from "../../session/console/commands";
-import { complete } from "../../session/console/completions";
 import { isGpu } from "../../session/scheduler";
-import type { Context } from "../../session/stop";
 import { inspect } from "../../session/values/inspector";
 import { parse } from "../../session/values/syntax/parser";
 import { assigns } from "../../session/values/syntax/tree";
 import type { Adapter } from "../adapter";
 import type { Handlers } from "../handler";
+import type { Request } from "../request";
 import { radixOf, toVariable } from "./variables";
 
 /** `cuda` is a command unless an operator follows it. cuda-gdb's own `cuda` is served by ours, which checks it. */
@@ -24,43 +24,41 @@ function requireWithinLimits(expression: string): void {
   if (issue) throw debuggingErrors.expressionTooLarge(issue.message);
 }
 
-async function runDebuggerCommand(adapter: Adapter, context: Context, command: string): Promise<object> {
-  const { session } = adapter;
-  const { output, selected } = await session.runCommand(context, command);
+async function runDebuggerCommand(request: Request, command: string): Promise<object> {
+  const [{ session }, context] = [request, await request.context()];
+  // Nothing else can stop the program while the debugger is busy with this.
+  request.answerFirst();
+  const { output, selected } = await session.runCommand(context, command, request.cancelled);
   if (context.stop.isOver) return plain(output.trimEnd());
   if (isGpu(selected)) await session.focus.change(() => Promise.resolve(selected));
-  if (selected !== undefined) adapter.selectionChanged(selected, true);
-  else adapter.valuesChanged();
+  if (selected !== undefined) request.focusMoved(selected, true);
+  else request.valuesChanged();
   return plain(output.trimEnd());
 }
 
 /** Gives nothing when the text is an expression. */
-async function runConsoleCommand(
-  adapter: Adapter,
-  text: string,
-  frameId: number | undefined,
-): Promise<object | undefined> {
-  const { session } = adapter;
+async function runConsoleCommand(request: Request, text: string): Promise<object | undefined> {
   const cuda = CUDA_COMMAND.exec(text);
   if (cuda) {
     requireWithinLimits(text);
-    const result = await runCudaCommand(session, await adapter.contextOf(frameId), cuda[1] ?? "");
-    if (result.focusMoved) adapter.selectionChanged(await session.focus.require(), true);
-    return plain(result.text);
+    return plain(await runCudaCommand(request, cuda[1] ?? ""));
   }
   const mi = MI_COMMAND.exec(text)?.[1];
   const command = mi === undefined ? DEBUGGER_COMMAND.exec(text)?.[1] : `-${mi}`;
-  if (command === undefined) return undefined;
-  return runDebuggerCommand(adapter, await adapter.contextOf(frameId), command);
+  return command === undefined ? undefined : runDebuggerCommand(request, command);
 }
 
-async function evaluateExpression(adapter: Adapter, args: DebugProtocol.EvaluateArguments): Promise<object> {
+async function evaluateExpression(
+  adapter: Adapter,
+  request: Request,
+  args: DebugProtocol.EvaluateArguments,
+): Promise<object> {
   requireWithinLimits(args.expression);
   const [expression, isHover] = [args.expression.trim(), args.context === "hover"];
   if (!isHover && assigns(parse(expression).tree)) adapter.session.requireLive();
   const context = await adapter.contextOf(args.frameId);
   if (isHover && context.borrowedFrom) throw debuggingErrors.variablesGone(context.borrowedFrom);
-  const manner = { radix: radixOf(args.format), mayChange: !isHover };
+  const manner = { radix: radixOf(args.format), mayChange: !isHover, cancel: request.cancelled };
   if (args.context === "clipboard")
     return plain(await inspect(context, (language) => language.copy(expression), manner));
   const [variable, hasChanged] = await inspect(
@@ -68,7 +66,7 @@ async function evaluateExpression(adapter: Adapter, args: DebugProtocol.Evaluate
     async (language) => [await language.evaluate(expression), language.hasChangedProgram] as const,
     manner,
   );
-  if (args.context === "repl" && hasChanged && !context.stop.isOver) adapter.valuesChanged();
+  if (args.context === "repl" && hasChanged && !context.stop.isOver) request.valuesChanged();
   const { value, type, addressSpace, variablesReference, indexedVariables, namedVariables, memoryReference } =
     toVariable(adapter, context, variable);
   return { result: value, type, addressSpace, variablesReference, indexedVariables, namedVariables, memoryReference };
@@ -77,14 +75,13 @@ async function evaluateExpression(adapter: Adapter, args: DebugProtocol.Evaluate
 export const evaluateHandlers: Handlers = {
   evaluate: {
     requires: ["expression"],
-    precedesEvents: true,
-    async run(adapter, args: DebugProtocol.EvaluateArguments) {
-      if (args.context !== "repl" && args.context !== undefined) return evaluateExpression(adapter, args);
+    async run(adapter, args: DebugProtocol.EvaluateArguments, request) {
+      if (args.context !== "repl" && args.context !== undefined) return evaluateExpression(adapter, request, args);
       const { session } = adapter;
-      const commanded = await runConsoleCommand(adapter, args.expression.trim(), args.frameId);
+      const commanded = await runConsoleCommand(request, args.expression.trim());
       if (commanded) return commanded;
       const isInput = args.context === "repl" && session.execution.isRunning && session.typeToProgram(args.expression);
-      return isInput ? plain("") : evaluateExpression(adapter, args);
+      return isInput ? plain("") : evaluateExpression(adapter, request, args);
     },
   },
   completions: {

@@ -72,7 +72,9 @@ export const lifecycleHandlers: Handlers = {
     run: ({ lifecycle }, args: DebugProtocol.DisconnectArguments) => lifecycle.shutDown(args.terminateDebuggee),
   },
   cancel: {
-    run: ({ progressReports }, args: DebugProtocol.CancelArguments) =>
-      progressReports.cancel(args.progressId, args.requestId),
+    run({ progressReports, unanswered }, { progressId, requestId }: DebugProtocol.CancelArguments) {
+      progressReports.cancel(progressId, requestId);
+      if (requestId !== undefined) unanswered.get(requestId)?.cancel();
+    },
   },
 };

@@ -27,12 +27,11 @@ export const memoryHandlers: Handlers = {
   },
   writeMemory: {
     requires: ["memoryReference", "data"],
-    precedesEvents: true,
-    async run(adapter, { memoryReference, offset, data }: DebugProtocol.WriteMemoryArguments) {
-      adapter.session.requireLive();
+    needs: "live stop",
+    async run(adapter, { memoryReference, offset, data }: DebugProtocol.WriteMemoryArguments, request) {
       const bytes = Buffer.from(data, "base64");
       await writeMemory(await accessTo(adapter, memoryReference, offset), bytes);
-      adapter.valuesChanged();
+      request.valuesChanged();
       return { bytesWritten: bytes.length };
     },
   },

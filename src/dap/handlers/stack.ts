@@ -15,7 +15,7 @@ import { cudaCoordinates, locals, registers } from "../../session/values/scopes"
 import { pageOf } from "../../session/values/variable";
 import type { Adapter, Container } from "../adapter";
 import type { Handlers } from "../handler";
-import { FOCUS_THREAD_ID } from "../threadIds";
+import { FOCUS_THREAD_ID } from "../../protocol/coordinates";
 
 async function gpuThreads({ threadIds }: Adapter, session: Session): Promise<DebugProtocol.Thread[]> {
   const { stop, report } = session.execution.requireStopped();

@@ -6,6 +6,7 @@ import type { Variable } from "../../session/values/variable";
 import type { Adapter, Container } from "../adapter";
 import { toMemoryReference } from "../convert";
 import type { Handlers } from "../handler";
+import type { Request } from "../request";
 
 export const radixOf = (format?: DebugProtocol.ValueFormat): 16 | undefined => (format?.hex ? 16 : undefined);
 
@@ -39,15 +40,21 @@ export async function childNamed(container: Container, name: string): Promise<Va
 }
 
 /** Answers with the value as read back, since the type may have changed what was assigned. */
-async function assign(adapter: Adapter, context: Context, target: string, text: string, radix?: 16): Promise<object> {
-  adapter.session.requireLive();
-  await inspect(context, (language) => language.assign(target, text), { mayChange: true });
+async function assign(
+  adapter: Adapter,
+  request: Request,
+  context: Context,
+  target: string,
+  text: string,
+  radix?: 16,
+): Promise<object> {
+  await inspect(context, (language) => language.assign(target, text), { mayChange: true, cancel: request.cancelled });
   const { value, type, variablesReference, indexedVariables, namedVariables } = toVariable(
     adapter,
     context,
     await inspect(context, (language) => language.evaluate(target), { radix, mayChange: true }),
   );
-  adapter.valuesChanged();
+  request.valuesChanged();
   return { value, type, variablesReference, indexedVariables, namedVariables };
 }
 
@@ -67,18 +74,18 @@ export const variableHandlers: Handlers = {
   },
   setVariable: {
     requires: ["variablesReference", "name", "value"],
-    precedesEvents: true,
-    async run(adapter, { variablesReference, name, value, format }: DebugProtocol.SetVariableArguments) {
+    needs: "live stop",
+    async run(adapter, { variablesReference, name, value, format }: DebugProtocol.SetVariableArguments, request) {
       const container = adapter.containers.get(variablesReference);
       const target = (await childNamed(container, name))?.expression;
       if (target === undefined) throw debuggingErrors.notAssignable(name);
-      return assign(adapter, container.context, target, value, radixOf(format));
+      return assign(adapter, request, container.context, target, value, radixOf(format));
     },
   },
   setExpression: {
     requires: ["expression", "value"],
-    precedesEvents: true,
-    run: async (adapter, { expression, value, frameId, format }: DebugProtocol.SetExpressionArguments) =>
-      assign(adapter, await adapter.contextOf(frameId), expression, value, radixOf(format)),
+    needs: "live stop",
+    run: async (adapter, { expression, value, frameId, format }: DebugProtocol.SetExpressionArguments, request) =>
+      assign(adapter, request, await adapter.contextOf(frameId), expression, value, radixOf(format)),
   },
 };

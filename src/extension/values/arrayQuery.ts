@@ -1,4 +1,4 @@
-import type { CustomRequest } from "../../protocol/messages";
+import type { ArrayRequest } from "../../protocol/messages";
 import type { ArrayQuery } from "../../protocol/webviews";
 
 /** Splits "rows, max(a, b)" at its outer commas, and "16x16" at the x. */
@@ -16,7 +16,7 @@ function splitShape(text: string): string[] {
   return [...extents, text.slice(start)];
 }
 
-export function toArrayRequest(query: ArrayQuery): CustomRequest<"cuda/array"> {
+export function toArrayRequest(query: ArrayQuery): ArrayRequest {
   const shape = query.shape.trim();
   return {
     expression: query.expression.trim(),

@@ -2,14 +2,16 @@ import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
 import { ignoreUserError, UserError } from "../../errors/userError";
 import { deleteBreakpoint, insertBreakpoint, insertWatchpoint, listBreakpoints } from "../../gdb/breakpoints";
 import type { GdbBreakpoint } from "../../gdb/breakpoints";
+import type { Gdb } from "../../gdb/gdb";
 import type { Target } from "../stop";
 import { isFortranSource } from "../values/fortran/types";
 import { Binding } from "./binding";
 import { Condition } from "./condition";
 import { isHostOnlySource, ownTree, unknownNameIn } from "./conditionSetup";
 import { coordinateFilter } from "./coordinateFilter";
+import type { Escape } from "./escape";
 import { parseHitCondition } from "./hitCondition";
-import { fileGroup, type Breakpoint, type BreakpointList } from "./list";
+import { fileGroup, type Breakpoint, type BreakpointList, type BreakpointStatus } from "./list";
 
 function isTied({ spec: { target } }: Breakpoint): boolean {
   return target.kind === "data" && target.tiedTo !== undefined;
@@ -25,12 +27,13 @@ export class Binder {
   constructor(
     private readonly target: Target,
     private readonly list: BreakpointList,
+    private readonly escape: Escape,
     private readonly onAssessed: (binding: Binding) => void,
   ) {
-    target.gdb.on("breakpointChanged", (reported) => this.onChanged(reported));
-    target.gdb.on("breakpointDeleted", (number) => this.onDeleted(number));
+    target.news.on("breakpointChanged", (reported) => this.onChanged(reported));
+    target.news.on("breakpointDeleted", (number) => this.onDeleted(number));
     // A watchpoint that fires just as a kernel stops is looked at from the GPU thread, and is taken to be out of scope.
-    target.gdb.on("halted", ({ focus, endsWatchpoint }) => {
+    target.news.on("halted", ({ focus, endsWatchpoint }) => {
       if (focus && endsWatchpoint) this.suspendTied().catch(ignoreUserError);
     });
   }
@@ -47,15 +50,15 @@ export class Binder {
     );
   }
 
-  async sync(): Promise<void> {
-    const removals = this.unwanted().map((binding) => this.unbind(binding));
+  async sync(gdb: Gdb): Promise<void> {
+    const removals = this.unwanted().map((binding) => this.unbind(gdb, binding));
     const added = this.list.all.filter((breakpoint) => !this.tried.has(breakpoint));
     // Watchpoints select frames, so they go one at a time.
     let lastWatchpoint = Promise.resolve();
     const additions = added.map((each) =>
       each.spec.target.kind === "data"
-        ? (lastWatchpoint = lastWatchpoint.then(() => this.bind(each)))
-        : this.bind(each),
+        ? (lastWatchpoint = lastWatchpoint.then(() => this.bind(gdb, each)))
+        : this.bind(gdb, each),
     );
     this.syncs++;
     await Promise.all([...removals, ...additions]).finally(() => this.syncs--);
@@ -65,8 +68,8 @@ export class Binder {
     return this.bindings.some(({ isStray }) => isStray);
   }
 
-  async dropStrays(): Promise<void> {
-    await Promise.all(this.bindings.filter(({ isStray }) => isStray).map((binding) => this.unbind(binding)));
+  async dropStrays(gdb: Gdb): Promise<void> {
+    await Promise.all(this.bindings.filter(({ isStray }) => isStray).map((binding) => this.unbind(gdb, binding)));
   }
 
   get hasTiedWatchpoints(): boolean {
@@ -77,18 +80,20 @@ export class Binder {
   async suspendTied(): Promise<void> {
     const tied = this.bindings.filter(({ breakpoint }) => isTied(breakpoint));
     this.suspended.push(...tied);
-    await Promise.all(tied.map((binding) => this.unbind(binding)));
+    // At once, since the debugger is about to report that it has deleted them.
+    for (const { number } of tied) this.byNumber.delete(number);
+    await this.target.scheduler.run((gdb) => Promise.all(tied.map((binding) => this.unbind(gdb, binding))));
   }
 
-  async restoreTied(): Promise<void> {
+  async restoreTied(gdb: Gdb): Promise<void> {
     for (const { breakpoint, hits } of this.suspended.splice(0)) {
-      if (this.list.all.includes(breakpoint)) await this.bind(breakpoint, hits);
+      if (this.list.all.includes(breakpoint)) await this.bind(gdb, breakpoint, hits);
     }
   }
 
   /** Takes in the breakpoints that console commands have made or deleted. */
-  async reconcile(): Promise<void> {
-    const existing = await listBreakpoints(this.target.gdb);
+  async reconcile(gdb: Gdb): Promise<void> {
+    const existing = await listBreakpoints(gdb);
     const twins = this.bindings.flatMap(({ condition }) => condition?.twinNumbers ?? []);
     for (const number of this.byNumber.keys())
       if (!existing.some((each) => each.number === number)) this.onDeleted(number);
@@ -98,7 +103,7 @@ export class Binder {
     );
     for (const { condition, number } of this.bindings) {
       if (condition?.twinNumbers.length && ![number, ...condition.twinNumbers].every(isAtWork))
-        await condition.restart();
+        await condition.restart(gdb);
     }
     for (const reported of made) {
       const { path, line } = reported.locations.find(({ state }) => state === "enabled") ?? {};
@@ -106,7 +111,7 @@ export class Binder {
       const spec = { target: { kind: "line", path, line }, condition: reported.condition } as const;
       const breakpoint = this.list.adopt(fileGroup(path), spec, { state: "bound", line, path });
       this.tried.add(breakpoint);
-      await this.track(new Binding(breakpoint, reported, () => true));
+      await this.track(new Binding(breakpoint, reported, () => true), gdb);
     }
   }
 
@@ -116,8 +121,8 @@ export class Binder {
   }
 
   /** One bad line, condition or hit count fails only its own breakpoint. */
-  private async bind(breakpoint: Breakpoint, hits = 0): Promise<void> {
-    const { gdb, live, knowsCuda } = this.target;
+  private async bind(gdb: Gdb, breakpoint: Breakpoint, hits = 0): Promise<void> {
+    const { live, knowsCuda } = this.target;
     const { target, condition, hitCondition } = breakpoint.spec;
     this.tried.add(breakpoint);
     try {
@@ -133,39 +138,47 @@ export class Binder {
       binding.conditionProblem = inserted.conditionProblem;
       if (tree && condition && target.kind !== "data")
         await this.takeCondition(
+          gdb,
           binding,
-          new Condition(gdb, condition, tree, target, binding.number),
+          new Condition(this.escape, condition, tree, target, binding.number),
           inserted.breakpoint,
         );
-      await this.track(binding);
+      await this.track(binding, gdb);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.list.setStatus(breakpoint, { state: "failed", message: error.message });
     }
   }
 
-  private async takeCondition(binding: Binding, condition: Condition, reported: GdbBreakpoint): Promise<void> {
+  private async takeCondition(
+    gdb: Gdb,
+    binding: Binding,
+    condition: Condition,
+    reported: GdbBreakpoint,
+  ): Promise<void> {
     const { target } = this;
     const wanted = binding.breakpoint.spec.target;
     binding.condition = condition;
     // Its locations may change while the debugger is asked.
     this.byNumber.set(binding.number, binding);
-    binding.conditionProblem = await unknownNameIn(target, condition.tree, reported);
+    binding.conditionProblem = await unknownNameIn(gdb, target, condition.tree, reported);
     const paths = wanted.kind === "line" ? [wanted.path] : reported.locations.map(({ path }) => path);
     const isHostOnly =
       paths.length > 0 && paths.every((path) => isHostOnlySource(target, path) || isFortranSource(path));
-    if (target.knowsCuda && !binding.filter && !isHostOnly) await condition.prepareForGpu(binding.isInKernel(target));
+    if (target.knowsCuda && !binding.filter && !isHostOnly)
+      await condition.prepareForGpu(gdb, binding.isInKernel(target));
   }
 
-  private async unbind({ number, condition }: Binding): Promise<void> {
+  private async unbind(gdb: Gdb, { number, condition }: Binding): Promise<void> {
     this.byNumber.delete(number);
-    await Promise.all([deleteBreakpoint(this.target.gdb, number).catch(ignoreRefusal), condition?.remove()]);
+    await Promise.all([deleteBreakpoint(gdb, number).catch(ignoreRefusal), condition?.remove(gdb)]);
   }
 
-  /** Brings its status up to date. */
-  track(binding: Binding): Promise<void> {
+  /** Brings its status up to date: within the job that has `gdb`, or else in one of its own. */
+  track(binding: Binding, gdb?: Gdb): Promise<void> {
     this.byNumber.set(binding.number, binding);
-    binding.settled = binding.assess(this.target).then((status) => {
+    const assess = (commands: Gdb): Promise<BreakpointStatus | undefined> => binding.assess(commands, this.target);
+    binding.settled = (gdb ? assess(gdb) : this.target.scheduler.list(assess)).then((status) => {
       if (!this.byNumber.has(binding.number)) return;
       if (status) this.list.setStatus(binding.breakpoint, status);
       this.onAssessed(binding);
@@ -183,6 +196,7 @@ export class Binder {
     const binding = this.byNumber.get(number);
     this.byNumber.delete(number);
     if (binding) this.list.drop(binding.breakpoint);
-    binding?.condition?.remove().catch(ignoreUserError);
+    const condition = binding?.condition;
+    if (condition) this.target.scheduler.run((gdb) => condition.remove(gdb)).catch(ignoreUserError);
   }
 }

@@ -1,4 +1,5 @@
 import type { GdbBreakpoint, GdbLocation } from "../../gdb/breakpoints";
+import type { Commands } from "../../gdb/commands";
 import { sideOfCode } from "../../gdb/symbols";
 import type { Target } from "../stop";
 import type { Condition } from "./condition";
@@ -58,13 +59,13 @@ export class Binding {
   }
 
   /** Sorts the locations into real and false ones. Gives nothing when the status should stay as it is. */
-  async assess(target: Target): Promise<BreakpointStatus | undefined> {
+  async assess(gdb: Commands, target: Target): Promise<BreakpointStatus | undefined> {
     const { reported } = this;
     if (!reported.isCode) return { state: "bound" };
     const sides = await Promise.all(
-      reported.locations.map(async ({ address }) => (target.usesCuda ? sideOfCode(target.gdb, address) : "host")),
+      reported.locations.map(async ({ address }) => (target.usesCuda ? sideOfCode(gdb, address) : "host")),
     );
-    if (reported.locations !== this.reported.locations) return this.assess(target);
+    if (reported.locations !== this.reported.locations) return this.assess(gdb, target);
     const onDevice = reported.locations.filter((_, index) => sides[index] === "device");
     // While a module loads, its locations pass through small offsets that are no address at all.
     const real = reported.locations.filter(

@@ -19,6 +19,7 @@ import { readIn, type Context } from "../stop";
 import { inspect } from "../values/inspector";
 import { emit, mathFunction } from "../values/syntax/emit";
 import { assigns, isSmall, nodesOf, type Expression } from "../values/syntax/tree";
+import type { Escape } from "./escape";
 
 interface Twin {
   reported: GdbBreakpoint;
@@ -50,7 +51,7 @@ export class Condition {
   private readonly terms: Expression[];
 
   constructor(
-    private readonly gdb: Gdb,
+    private readonly escape: Escape,
     readonly text: string,
     readonly tree: Expression,
     private readonly target: CodeTarget,
@@ -74,8 +75,8 @@ export class Condition {
   }
 
   /** The first hit on a GPU can be that of every resident thread, so there the twin is set before types are known. */
-  async prepareForGpu(isOnlyThere: boolean): Promise<void> {
-    await this.setTwin("gpu", this.terms, isOnlyThere ? [] : [ON_GPU]);
+  async prepareForGpu(gdb: Gdb, isOnlyThere: boolean): Promise<void> {
+    await this.setTwin(gdb, "gpu", this.terms, isOnlyThere ? [] : [ON_GPU]);
   }
 
   /** Returns whether the debugger has counted a hit of a twin. */
@@ -88,15 +89,15 @@ export class Condition {
   }
 
   /** For a twin that a console command has deleted or disabled. It needs a halted program. */
-  async restart(): Promise<void> {
-    await this.remove();
+  async restart(gdb: Gdb): Promise<void> {
+    await this.remove(gdb);
     this.verdicts.clear();
     this.handedOver.clear();
-    await setCondition(this.gdb, this.number, "").catch(ignoreRefusal);
+    await setCondition(gdb, this.number, "").catch(ignoreRefusal);
   }
 
-  async remove(): Promise<void> {
-    await Promise.all([this.setTwin("gpu", []), this.setTwin("host", [])]);
+  async remove(gdb: Gdb): Promise<void> {
+    await Promise.all([this.setTwin(gdb, "gpu", []), this.setTwin(gdb, "host", [])]);
   }
 
   /**
@@ -114,8 +115,8 @@ export class Condition {
       (location) => location.address === address && location.state === "enabled",
     );
     if (isNew)
-      await context.stop.read(() =>
-        isGpu(context.owner) ? this.narrowOnGpu(verdict) : this.handOver(address, verdict),
+      await context.stop.read((gdb) =>
+        isGpu(context.owner) ? this.narrowOnGpu(gdb, verdict) : this.handOver(gdb, address, verdict),
       );
     if (verdict instanceof DebuggerRefusal) return verdict;
     return !twin || !wasTested || !!wasHit || !twin.terms.every((term) => verdict.includes(term));
@@ -134,43 +135,44 @@ export class Condition {
     });
   }
 
-  private async narrowOnGpu(verdict: Expression[] | DebuggerRefusal): Promise<void> {
+  private async narrowOnGpu(gdb: Gdb, verdict: Expression[] | DebuggerRefusal): Promise<void> {
     if (verdict instanceof DebuggerRefusal) return;
     const before = this.twins.gpu?.terms;
     const terms = verdict.filter((term) => before?.includes(term) ?? true);
-    if (terms.length !== before?.length) await this.setTwin("gpu", terms, [ON_GPU]);
+    if (terms.length !== before?.length) await this.setTwin(gdb, "gpu", terms, [ON_GPU]);
   }
 
   /** A host location can be hit a million times, so there the breakpoint itself falls silent and only the twin stops. */
-  private async handOver(address: bigint, verdict: Expression[] | DebuggerRefusal): Promise<void> {
+  private async handOver(gdb: Gdb, address: bigint, verdict: Expression[] | DebuggerRefusal): Promise<void> {
     const pcIs = (at: bigint): string => `$pc == ${formatAddress(at)}`;
     if (Array.isArray(verdict)) {
       const terms = this.twins.host?.terms ?? verdict;
       if (terms.length === 0 || !terms.every((term) => verdict.includes(term))) return;
       const covered = [...this.handedOver, address].filter((at) => Array.isArray(this.verdicts.get(at)));
-      await this.setTwin("host", terms, [`(${covered.map(pcIs).join(" || ")})`]);
+      await this.setTwin(gdb, "host", terms, [`(${covered.map(pcIs).join(" || ")})`]);
       const locations = this.twins.host?.reported.locations ?? [];
       if (
         !covered.every((at) => locations.some((location) => location.address === at && location.state === "enabled"))
       ) {
-        await this.setTwin("host", []);
+        await this.setTwin(gdb, "host", []);
         this.handedOver.clear();
-        return setCondition(this.gdb, this.number, "");
+        return setCondition(gdb, this.number, "");
       }
     }
     this.handedOver.add(address);
-    await setCondition(this.gdb, this.number, `!(${[...this.handedOver].map(pcIs).join(" || ")})`).catch(ignoreRefusal);
+    await setCondition(gdb, this.number, `!(${[...this.handedOver].map(pcIs).join(" || ")})`).catch(ignoreRefusal);
   }
 
-  private async setTwin(side: "gpu" | "host", terms: Expression[], guards: string[] = []): Promise<void> {
+  private async setTwin(gdb: Gdb, side: "gpu" | "host", terms: Expression[], guards: string[] = []): Promise<void> {
     const old = this.twins[side];
     delete this.twins[side];
-    if (old) await deleteBreakpoint(this.gdb, old.reported.number).catch(ignoreRefusal);
+    if (old) await deleteBreakpoint(gdb, old.reported.number).catch(ignoreRefusal);
     if (terms.length === 0) return;
-    this.gdb.hidesConditionErrors = true;
-    const inserted = await insertBreakpoint(this.gdb, this.target, [...guards, ...terms.map(emit)].join(" && ")).catch(
-      ignoreRefusal,
-    );
+    gdb.hidesConditionErrors = true;
+    const test = terms.map(emit).join(" && ");
+    const escape = side === "gpu" ? await this.escape.term(gdb) : undefined;
+    const condition = [...guards, escape ? `(${escape} || ${test})` : test].join(" && ");
+    const inserted = await insertBreakpoint(gdb, this.target, condition).catch(ignoreRefusal);
     if (inserted) this.twins[side] = { reported: inserted.breakpoint, terms, wasHit: false };
   }
 }

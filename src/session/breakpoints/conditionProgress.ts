@@ -1,7 +1,8 @@
 import type { Progress, SessionClient } from "../client";
+import type { Target } from "../stop";
 import type { Binding } from "./binding";
 
-/** Tells the user why a kernel crawls while a condition is being tried in its threads. Cancelling pauses. */
+/** Tells the user why a program crawls while a condition is being tried. Cancelling pauses. */
 export class ConditionProgress {
   private progress: Progress | undefined;
 
@@ -10,15 +11,16 @@ export class ConditionProgress {
     private readonly pause: () => void,
   ) {}
 
-  /** Call it whenever a running program may have gained a conditional breakpoint on the GPU. */
-  begin(bindings: Binding[]): void {
-    const slow = bindings.find(
-      ({ breakpoint, deviceAddresses }) => breakpoint.spec.condition && deviceAddresses.size > 0,
-    );
+  /** Call it whenever a running program may have gained a conditional breakpoint on the GPU, or passed one on the host. */
+  begin(bindings: Binding[], target: Target): void {
+    const conditional = bindings.filter(({ breakpoint }) => breakpoint.spec.condition);
+    const onGpu = conditional.find((binding) => binding.deviceAddresses.size > 0 || binding.isInKernel(target));
+    const slow = onGpu ?? conditional.find(({ condition }) => condition?.isUnderstood);
     if (this.progress || !slow) return;
     this.progress = this.client.progress(`Running until ${slow.breakpoint.spec.condition}`, true);
     this.progress.signal.addEventListener("abort", this.pause);
-    if (!slow.filter) this.progress.update("it is tried in every thread; blockIdx.x == N && … is much faster");
+    if (!onGpu) this.progress.update("the program halts at each pass, to try it");
+    else if (!slow.filter) this.progress.update("it is tried in every thread; blockIdx.x == N && … is much faster");
   }
 
   searched(blocks: number, total: number): void {

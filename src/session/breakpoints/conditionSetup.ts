@@ -2,6 +2,7 @@
 import { keepRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
 import { setCondition, type GdbBreakpoint } from "../../gdb/breakpoints";
+import type { Controls } from "../../gdb/commands";
 import type { Target } from "../stop";
 import { isFortranSource } from "../values/fortran/types";
 import { isOtherLanguage } from "../values/otherLanguage";
@@ -32,6 +33,7 @@ export function isHostOnlySource({ sources }: Target, path: string | undefined):
  * names than we do, and before a kernel loads none at all, so only plain host code is checked ahead.
  */
 export async function unknownNameIn(
+  gdb: Controls,
   target: Target,
   tree: Expression,
   { number, locations }: GdbBreakpoint,
@@ -44,9 +46,7 @@ export async function unknownNameIn(
       ? node.name
       : [],
   );
-  const asked = [...new Set(names)].map((name) =>
-    setCondition(target.gdb, number, `sizeof(${name})`).catch(keepRefusal),
-  );
-  const [refusals] = await Promise.all([Promise.all(asked), setCondition(target.gdb, number, "")]);
+  const asked = [...new Set(names)].map((name) => setCondition(gdb, number, `sizeof(${name})`).catch(keepRefusal));
+  const [refusals] = await Promise.all([Promise.all(asked), setCondition(gdb, number, "")]);
   return refusals.find(isUnknownName)?.message;
 }

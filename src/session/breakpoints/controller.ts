@@ -8,6 +8,7 @@ import { Arrivals } from "./arrivals";
 import { Binder } from "./binder";
 import type { Binding } from "./binding";
 import { ConditionProgress } from "./conditionProgress";
+import { Escape } from "./escape";
 import { HitJudge } from "./hits";
 import type { BreakpointList, BreakpointSpec } from "./list";
 
@@ -18,18 +19,19 @@ export class BreakpointController {
   readonly binder: Binder;
   private readonly progress: ConditionProgress;
   readonly arrivals = new Arrivals((blocks, total) => this.progress.searched(blocks, total));
-  private running = false;
+  private readonly escape: Escape;
   private keepsUntilHit = false;
 
   constructor(
-    target: Target,
+    private readonly target: Target,
     private readonly list: BreakpointList,
     private readonly execution: Execution,
     private readonly client: SessionClient,
     onAssessed: (binding: Binding) => void,
   ) {
     this.progress = new ConditionProgress(client, () => execution.pause());
-    this.binder = new Binder(target, list, (binding) => {
+    this.escape = new Escape(target.site);
+    this.binder = new Binder(target, list, this.escape, (binding) => {
       if (binding.breakpoint.spec.condition) this.showProgress();
       onAssessed(binding);
     });
@@ -37,7 +39,7 @@ export class BreakpointController {
   }
 
   async sync(): Promise<void> {
-    if (!this.binder.isCurrent) await this.execution.whileHalted(() => this.binder.sync());
+    if (!this.binder.isCurrent) await this.execution.whileHalted((gdb) => this.binder.sync(gdb));
   }
 
   /** The breakpoint goes at the next stop that the user sees, or with `untilHit` at its own. Without a spec, it goes now. */
@@ -49,8 +51,10 @@ export class BreakpointController {
     return this.binder.bindings.find((binding) => binding.breakpoint === breakpoint);
   }
 
-  judge(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
-    return this.judgeAt(stop).judge(halt, warpStepped);
+  async judge(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
+    const report = await this.judgeAt(stop).judge(halt, warpStepped);
+    if (!report) this.showProgress();
+    return report;
   }
 
   /** The stop that is owed before a move, or else the move in a form that is safe for the breakpoints. */
@@ -59,9 +63,9 @@ export class BreakpointController {
     const stepsWarp = isGpu(owner) && command !== "continue";
     const report = stepsWarp ? undefined : await this.judgeAt(stop).sweep();
     if (report) return report;
-    if (this.binder.hasStrays) await stop.read(() => this.binder.dropStrays());
+    if (this.binder.hasStrays) await stop.read((gdb) => this.binder.dropStrays(gdb));
     const hasTied = this.binder.hasTiedWatchpoints;
-    if (hasTied) await stop.read(() => (stepsWarp ? this.binder.suspendTied() : this.binder.restoreTied()));
+    if (hasTied) await (stepsWarp ? this.binder.suspendTied() : stop.read((gdb) => this.binder.restoreTied(gdb)));
     if (stepsWarp) return move;
     if (command === "continue" || command === "finish") this.arrivals.onGpuRuns();
     // Resumed from a GPU thread, cuda-gdb hits the host's breakpoint again, and deletes the tied watchpoints.
@@ -69,8 +73,11 @@ export class BreakpointController {
   }
 
   onResumed(): void {
-    this.running = true;
     this.showProgress();
+  }
+
+  onPausing(): void {
+    this.escape.open();
   }
 
   onStopped(halt: Halt): void {
@@ -96,12 +103,12 @@ export class BreakpointController {
   }
 
   private endRun(keepsBreakpoint = false): void {
-    this.running = false;
+    this.escape.close();
     this.progress.end();
     if (!keepsBreakpoint) this.list.replace(ONE_RUN_GROUP, []);
   }
 
   private showProgress(): void {
-    if (this.running) this.progress.begin(this.binder.bindings);
+    if (this.execution.isRunning) this.progress.begin(this.binder.bindings, this.target);
   }
 }

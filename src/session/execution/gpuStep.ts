@@ -22,8 +22,8 @@ export interface GpuStepRequest {
   stepping: GpuStepping;
 }
 
-function toolkitFilter({ target: { gdb } }: Stop): (recorded: string) => boolean {
-  return (recorded) => isToolkitSource(gdb.paths, gdb.paths.toNear(fromRecorded(recorded)));
+function toolkitFilter({ target: { paths } }: Stop): (recorded: string) => boolean {
+  return (recorded) => isToolkitSource(paths, paths.toNear(fromRecorded(recorded)));
 }
 
 /** Whether a Step Over from this frame would let other warps run. */

@@ -48,6 +48,9 @@ export class FreeRun implements Motion {
   }
 }
 
+/** A run that the user has started with one of the debugger's own commands. */
+export const CONSOLE_RUN: Motion = new FreeRun({ command: "continue" });
+
 export type StepKind = "over" | "in" | "out";
 
 /** A step has arrived once the stack is no deeper than `depth`, and has left `from` if that is set. */
@@ -105,7 +108,7 @@ export class Step implements Motion {
     if (!keepsThread) this.goal = { ...this.goal, owner };
     if (isGpu(owner) || !frame) return undefined;
     if (leftKernel || !(this.byInstruction || hasSource(frame))) return this.returnToUserCode(stop, owner);
-    const isInToolkit = (place?: Frame): boolean => isToolkitSource(stop.target.gdb.paths, place?.path ?? "");
+    const isInToolkit = (place?: Frame): boolean => isToolkitSource(stop.target.paths, place?.path ?? "");
     if (this.kind === "over" && !this.byInstruction && isInToolkit(frame) && !isInToolkit(this.goal.from))
       return this.leaveToolkit(stop, this.goal);
     // The host stub looks like the kernel, but the user means the kernel itself.
@@ -121,7 +124,7 @@ export class Step implements Motion {
   /** A launch first constructs its sizes and arguments, in the toolkit's headers. */
   private preparesLaunch(stop: Stop, frame: Frame | undefined): boolean {
     if (frame?.function === "dim3::dim3") return true;
-    return this.entersKernel && frame?.path !== undefined && isToolkitSource(stop.target.gdb.paths, frame.path);
+    return this.entersKernel && frame?.path !== undefined && isToolkitSource(stop.target.paths, frame.path);
   }
 
   /** Picks the step up again from wherever a logpoint or a hidden pause has left it. */

@@ -1,5 +1,5 @@
 import { ping } from "../../gdb/control";
-import type { Gdb } from "../../gdb/gdb";
+import type { Scheduler } from "../scheduler";
 
 const PATIENCE_MS = 350;
 
@@ -8,14 +8,14 @@ export class Watchdog {
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly gdb: Gdb,
+    private readonly scheduler: Scheduler,
     private readonly bark: () => void,
   ) {}
 
   /** The debugger answers nothing while it runs its disassembler, and that time must not count. */
   start(): void {
     const timer = setTimeout(() => {
-      ping(this.gdb).then(
+      this.scheduler.list(ping).then(
         () => this.timer === timer && (this.timer = setTimeout(this.bark, PATIENCE_MS)),
         () => undefined,
       );

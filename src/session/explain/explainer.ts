@@ -42,11 +42,11 @@ export class Explainer {
     private readonly bindings: () => Binding[],
     client: SessionClient,
   ) {
-    const { gdb } = target;
+    const { news } = target;
     const isLocal = runsHere(plan) || target.programInWsl !== undefined;
     this.voice = new Voice(client, list);
     this.code = new LoadedCode(
-      gdb,
+      target,
       isLocal ? (target.programInWsl ?? plan.program) : undefined,
       plan.config.sourceFileMap,
     );
@@ -54,10 +54,10 @@ export class Explainer {
       this.voice.announce(finding);
       for (const history of this.watched) this.show(history);
     });
-    onDriverReport(gdb, (report) => this.onReport(report));
-    gdb.on("libraryLoaded", (path) => this.onLibrary(path));
-    gdb.on("halted", (halt) => this.watched.forEach((history) => history.noteHalt(halt)));
-    gdb.on("breakpointChanged", (reported) => this.histories.get(reported.number)?.noteLocations(reported));
+    onDriverReport(news, (report) => this.onReport(report));
+    news.on("libraryLoaded", (path) => this.onLibrary(path));
+    news.on("halted", (halt) => this.watched.forEach((history) => history.noteHalt(halt)));
+    news.on("breakpointChanged", (reported) => this.histories.get(reported.number)?.noteLocations(reported));
   }
 
   async beforeRun(): Promise<void> {

@@ -2,9 +2,9 @@ import { realpathSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { readBinary, unitsOf, wasCompiledInto, type Binary } from "../../diagnose/doctor/binary";
 import { mayBeSameFile } from "../../diagnose/doctor/sourceFiles";
-import type { Gdb } from "../../gdb/gdb";
 import { findRecordedSources } from "../../gdb/recordedSources";
 import { mapSourcePath } from "../../host/sourceMap";
+import type { Target } from "../stop";
 
 /** Where a source file's code is. */
 export interface Origin {
@@ -31,14 +31,14 @@ export class LoadedCode {
   private readonly binaries = new Map<string, Promise<Binary | undefined>>();
 
   constructor(
-    private readonly gdb: Gdb,
+    private readonly target: Target,
     /** Absent when the program's files are on another machine. */
     private readonly programPath: string | undefined,
     private readonly sourceFileMap: Record<string, string>,
   ) {}
 
   addLibrary(path: string): void {
-    if (this.programPath && !PREBUILT_LIBRARY.test(basename(path))) this.libraries.add(this.gdb.paths.toNear(path));
+    if (this.programPath && !PREBUILT_LIBRARY.test(basename(path))) this.libraries.add(this.target.paths.toNear(path));
   }
 
   async program(): Promise<Binary | undefined> {
@@ -58,7 +58,7 @@ export class LoadedCode {
     // Asking the debugger takes long in a large program, and would hold up a sound launch.
     if (isResolved && named.length === 1 && named[0]) return { binary: named[0] };
     if (isResolved && this.libraries.size === 0 && all[0]) return { binary: all[0] };
-    const sources = await findRecordedSources(this.gdb, basename(file));
+    const sources = await this.target.scheduler.list((gdb) => findRecordedSources(gdb, basename(file)));
     const same = sources.filter(({ path }) => realPath(path) === realPath(file));
     for (const source of same.length > 0 ? same : sources.filter(({ path }) => mayBeSameFile(path, file))) {
       const binary = await this.withGpuCode(source.binary);
@@ -70,7 +70,7 @@ export class LoadedCode {
   /** Without host debug information, only nvcc's own record of the path is left. */
   private originByName(binary: Binary, file: string): Origin | undefined {
     const recorded = unitsOf(binary, file).map(({ source = "" }) => source);
-    const here = (path: string): string => this.gdb.paths.toNear(mapSourcePath(path, this.sourceFileMap));
+    const here = (path: string): string => this.target.paths.toNear(mapSourcePath(path, this.sourceFileMap));
     const mayBeHere = (path: string): boolean => !isAbsolute(path) || realPath(here(path)) === realPath(file);
     if (recorded.length === 0 || recorded.some(mayBeHere)) return { binary };
     const elsewhere = recorded.find((path) => mayBeSameFile(here(path), file));

@@ -65,7 +65,7 @@ export async function saveDump(stop: Stop, path: string, overwrite: boolean): Pr
 }
 
 export function mapSource(stop: Stop, recorded: string, local: string): Promise<void> {
-  const { paths } = stop.target.gdb;
+  const { paths } = stop.target;
   const { from, to } = mappingBetween(paths.toFar(recorded), paths.toFar(local));
   return stop.read((gdb) => mapSourceFolder(gdb, from, to));
 }

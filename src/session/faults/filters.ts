@@ -1,3 +1,4 @@
+import type { Controls } from "../../gdb/commands";
 import { setBreakOnLaunch } from "../../gdb/control";
 import type { LaunchConfig } from "../../protocol/launch";
 import type { Target } from "../stop";
@@ -17,7 +18,7 @@ export class ExceptionFilters {
   }
 
   /** Needs a halted program. */
-  async apply(target: Target, { breakOnLaunch, onAPIError, noDebug }: LaunchConfig): Promise<void> {
+  async apply(gdb: Controls, target: Target, { breakOnLaunch, onAPIError, noDebug }: LaunchConfig): Promise<void> {
     if (noDebug || !target.live || !target.knowsCuda) return;
     const isOn = (name: FilterName, configured: boolean): boolean =>
       (this.chosen?.includes(name) ?? false) || (configured && !this.changed.has(name));
@@ -27,7 +28,7 @@ export class ExceptionFilters {
     // Left alone unless asked for, so that what initCommands have set stands.
     const isAsked = (name: FilterName, configured: boolean): boolean =>
       isOn(name, configured) || this.changed.has(name);
-    if (isAsked("kernelLaunches", breakOnLaunch)) await setBreakOnLaunch(target.gdb, target.breaksOnLaunch);
-    if (isAsked("apiErrors", onAPIError !== undefined)) await target.gdb.trySet(`cuda api_failures ${apiFailures}`);
+    if (isAsked("kernelLaunches", breakOnLaunch)) await setBreakOnLaunch(gdb, target.breaksOnLaunch);
+    if (isAsked("apiErrors", onAPIError !== undefined)) await gdb.trySet(`cuda api_failures ${apiFailures}`);
   }
 }

@@ -1,7 +1,7 @@
 /** The levels of the GPU view, each read only when it is asked for. */
 import type { Kernel, ThreadRun } from "../../gdb/cuda";
 import { fromLinear, toLinear, volume, WARP_SIZE, warpIndex, type Dim3 } from "../../protocol/coordinates";
-import type { CustomResults, KernelInfo, LaneInfo, Place, WarpInfo } from "../../protocol/messages";
+import type { GpuListing, KernelInfo, LaneInfo, Place, WarpInfo } from "../../protocol/messages";
 import type { Stop } from "../stop";
 import { runsInBlock } from "./locations";
 import { devicesAt, kernelById, kernelsAt, laneState, locate, residentBlocks, threadsOf, warpsOf } from "./residency";
@@ -16,7 +16,7 @@ async function describeKernel(stop: Stop, listed: Kernel): Promise<KernelInfo> {
   return { device, kernel, name, gridDim, blockDim, clusterDim, residentBlocks: blocks.length };
 }
 
-export async function listGpu(stop: Stop): Promise<CustomResults["cuda/kernels"]> {
+export async function listGpu(stop: Stop): Promise<GpuListing> {
   const [devices, kernels] = await Promise.all([devicesAt(stop), kernelsAt(stop)]);
   return { devices, kernels: await Promise.all(kernels.map((kernel) => describeKernel(stop, kernel))) };
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { Kernel } from "../../gdb/cuda";
 import { volume, type GpuThread } from "../../protocol/coordinates";
 import type { StopReport } from "../client";
 import { frameOf } from "../stack";
@@ -15,16 +16,18 @@ export interface Representative {
   label: string;
 }
 
+/** Whether every thread is listed at a stop. Until the kernels are known, only its reason can tell. */
+export function isSurveyed({ reason }: Pick<StopReport, "reason">, kernels: Kernel[]): boolean {
+  const launched = kernels.reduce((sum, { gridDim, blockDim }) => sum + volume(gridDim) * volume(blockDim), 0);
+  return (launched > 0 && launched <= SMALL_GRID) || reason === "pause" || reason === "exception";
+}
+
 /**
  * One thread for each place where the focused thread is not, rarest place first. Surveying a full GPU would double
  * the time of a step, so while stepping through a large grid only the focused block is looked at.
  */
 export async function representatives(stop: Stop, report: StopReport, focus: GpuThread): Promise<Representative[]> {
-  const launched = (await kernelsAt(stop)).reduce(
-    (sum, { gridDim, blockDim }) => sum + volume(gridDim) * volume(blockDim),
-    0,
-  );
-  const everywhere = launched <= SMALL_GRID || report.reason === "pause" || report.reason === "exception";
+  const everywhere = isSurveyed(report, await kernelsAt(stop));
   const groups = await (everywhere ? threadGroups(stop) : threadGroupsInBlock(stop, focus));
   if (groups.length < 2) return [];
   const here = await frameOf({ stop, owner: focus, frame: 0 });

@@ -113,15 +113,19 @@ export function sample<Result>(
   threads: GpuThread[],
   read: Read<Result>,
 ): Promise<(Result | DebuggerRefusal)[]> {
-  return stop.read(async () => {
+  return stop.read(async (gdb) => {
     const outcomes: (Result | DebuggerRefusal)[] = [];
     const [turns, unread] = [new Turns(), threads.entries()];
     const work = async (most = Infinity): Promise<void> => {
       for (let next; most-- > 0 && !stop.isOver && !(next = unread.next()).done;) {
         const [index, thread] = next.value;
-        outcomes[index] = await readThread(stop, new ThreadCommands(stop, turns, thread), thread, probe, read).catch(
-          keepRefusal,
-        );
+        outcomes[index] = await readThread(
+          stop,
+          new ThreadCommands(gdb, stop, turns, thread),
+          thread,
+          probe,
+          read,
+        ).catch(keepRefusal);
       }
     };
     // The first shows what the others will need. In a caller's frame a switch costs an unwinding, so none is repeated.

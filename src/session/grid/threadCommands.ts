@@ -36,33 +36,33 @@ export class ThreadCommands implements Commands {
   private selection: Promise<Frame | undefined> = Promise.resolve(undefined);
 
   constructor(
+    private readonly gdb: Commands,
     private readonly stop: Stop,
     readonly turns: Turns,
     private readonly thread: GpuThread,
   ) {
-    this.paths = stop.target.gdb.paths;
+    this.paths = stop.target.paths;
   }
 
   /** Selects one of the thread's frames. For the innermost it gives that frame, unless the thread was selected already. */
   enter(level: number): Promise<Frame | undefined> {
     this.level = level;
     if (this.turns.selected === this)
-      this.selection = Promise.all([this.selection, selectFrame(this.stop.target.gdb, level)]).then(() => undefined);
+      this.selection = Promise.all([this.selection, selectFrame(this.gdb, level)]).then(() => undefined);
     return this.select();
   }
 
   async mi(command: string, ...parameters: string[]): ReturnType<Commands["mi"]> {
     const selection = GLOBAL_READ.test(parameters[0] ?? "") ? this.selection : this.select();
-    return (await Promise.all([selection, this.stop.target.gdb.mi(command, ...parameters)]))[1];
+    return (await Promise.all([selection, this.gdb.mi(command, ...parameters)]))[1];
   }
 
   async cli(command: string): Promise<string> {
-    return (await Promise.all([this.select(), this.stop.target.gdb.cli(command)]))[1];
+    return (await Promise.all([this.select(), this.gdb.cli(command)]))[1];
   }
 
   private select(): Promise<Frame | undefined> {
-    const { stop, turns, thread, level } = this;
-    const { gdb } = stop.target;
+    const { gdb, stop, turns, thread, level } = this;
     if (turns.selected === this) return this.selection;
     stop.throwIfOver();
     // Within a block, naming only the thread is quicker. The reply says whether that led to the right one.

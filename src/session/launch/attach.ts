@@ -42,13 +42,15 @@ export async function attachTo(gdb: Gdb, site: Site, pid: number): Promise<void>
   }
 }
 
-export function haltIfRunning(gdb: Gdb): Promise<void> {
-  return untilHalted(gdb, async () => (await isRunning(gdb)) && interrupt(gdb));
+export function haltIfRunning(gdb: Gdb, halt = (): Promise<void> | void => interrupt(gdb)): Promise<void> {
+  return untilHalted(gdb, async () => (await isRunning(gdb)) && halt());
 }
 
-export async function detachFrom(gdb: Gdb, site: Site, pid: number): Promise<void> {
-  await haltIfRunning(gdb);
-  // A pause that lost its race against a breakpoint is still on its way, and would end the process.
-  while (await hasPendingSignal(site, pid, "SIGINT")) await untilHalted(gdb, () => resume(gdb, "continue"));
+/** `pid` is absent where no signal of ours reaches the process. */
+export async function detachFrom(gdb: Gdb, site: Site, pid: number | undefined): Promise<void> {
+  await haltIfRunning(gdb, pid ? () => site.signal(pid, "SIGSTOP") : undefined);
+  // A pause that lost its race against a breakpoint is still on its way, and would stop or end the process.
+  for (const signal of ["SIGSTOP", "SIGINT"] as const)
+    while (pid && (await hasPendingSignal(site, pid, signal))) await untilHalted(gdb, () => resume(gdb, "continue"));
   await detach(gdb);
 }

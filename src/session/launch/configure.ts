@@ -12,7 +12,7 @@ import type { Environment } from "../../host/toolkit";
 import type { LaunchConfig } from "../../protocol/launch";
 import type { SessionClient } from "../client";
 import { runDebuggerCommand } from "../debuggerCommand";
-import type { Target } from "../stop";
+import type { StartedDebugger } from "./resources";
 
 const SETTINGS = [
   ...["confirm off", "pagination off", "width 0", "breakpoint pending on", "unwindonsignal on"],
@@ -37,6 +37,8 @@ export async function applySettings(gdb: Gdb, config: LaunchConfig): Promise<voi
   ];
   await Promise.all([
     ...settings.flatMap((setting) => (setting ? [gdb.trySet(setting)] : [])),
+    // Our way of pausing, which the program must never get.
+    gdb.cli("handle SIGSTOP nopass").catch(ignoreRefusal),
     gdb.mi("-enable-pretty-printing").catch(ignoreRefusal),
     // Otherwise a failed assertion in the debugger leaves its core in the user's folder, whatever `ulimit` says.
     gdb.cli("maint set internal-error corefile no").catch(ignoreRefusal),
@@ -94,7 +96,7 @@ export async function prepareProgram(
 
 /** Runs the commands of one attribute of the configuration. */
 export async function runCommands(
-  { gdb, site }: Target,
+  { gdb, site }: Pick<StartedDebugger, "gdb" | "site">,
   attribute: string,
   commands: (string | LaunchConfig["setupCommands"][number])[],
   client: SessionClient,

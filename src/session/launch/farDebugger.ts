@@ -41,6 +41,7 @@ function farSite(link: Link, gdb: Gdb): Site {
     signal(process, signal) {
       link.control(`kill -s ${signal.slice(3)} -- ${process === "debugger" ? '"$(cat "$folder/tool")"' : process}`);
     },
+    stopUnlessHeld: (pid) => link.control(`grep -qi "^State:.t" /proc/${pid}/status || kill -s STOP ${pid}`),
     endsWithDebugger: (pid) => link.control(`printf '${pid ?? ""}' >"$folder/program"`),
   };
 }
@@ -68,7 +69,7 @@ export async function startFarDebugger(
 ): Promise<StartedDebugger & { far: FarSide }> {
   const link = await resources.openLink(pipe, client);
   const paths = plan.config.wsl ? await wslPaths(link) : process.platform === "win32" ? new WindowsPaths() : SAME_PATHS;
-  const side = await survey(link, plan, paths, () => resources.interruptProgram());
+  const side = await survey(link, plan, paths, () => resources.pressCtrlC());
   const { attribute, named, usual } = namedDebugger(plan);
   const found = await far.requireTool(link, usual, attribute, named && paths.toFar(named));
   const minimal = await far.minimalInPlaceOf(link, found);

@@ -1,9 +1,11 @@
 import { SourceOutlines } from "../../diagnose/sourceOutlines";
 import { launchErrors } from "../../errors/launch";
 import { changeFolder } from "../../gdb/control";
+import type { Gdb } from "../../gdb/gdb";
 import type { LaunchPlan } from "../../host/launchPlan";
 import { Pty } from "../../host/pty";
 import type { Scratch } from "../../host/scratch";
+import { Calls } from "../calls";
 import type { SessionClient } from "../client";
 import { Scheduler } from "../scheduler";
 import type { Target } from "../stop";
@@ -34,7 +36,7 @@ function debuggerFolder({ dump, cwd, config }: LaunchPlan, scratch: Scratch): st
 }
 
 async function prepareOwnProgram(
-  { gdb }: Target,
+  gdb: Gdb,
   plan: LaunchPlan,
   program: string,
   far: FarSide | undefined,
@@ -65,20 +67,21 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;
   const target: Target = {
-    ...{ gdb, site, scheduler: new Scheduler(gdb), sources: new SourceOutlines(), knowsCuda },
+    ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(), paths: gdb.paths },
+    ...{ site, sources: new SourceOutlines(), knowsCuda },
     ...{ live: !dump, hasHost: dump?.hasHost ?? true, usesCuda: !!dump, breaksOnLaunch: false },
     programInWsl: config.wsl && far?.program && !server ? gdb.paths.toNear(far.program) : undefined,
   };
   const { program } = far ?? plan;
   const repeatNews = server && gdb.recordNews();
-  if (server) await connectToServer(target, plan, program, client, resources);
+  if (server) await connectToServer(started, plan, program, client, resources);
   else if (program && config.attach) await loadSymbols(gdb, program);
   else if (program && !far && process.platform === "win32") {
-    await prepareWindowsProgram(target, plan, program, client, resources);
-  } else if (program) await prepareOwnProgram(target, plan, program, far, client, resources);
-  await runCommands(target, "initCommands", config.initCommands, client);
-  await runCommands(target, "setupCommands", config.setupCommands, client);
-  if (server) await loadConfiguredImage(target, plan);
+    await prepareWindowsProgram(gdb, plan, program, client, resources);
+  } else if (program) await prepareOwnProgram(gdb, plan, program, far, client, resources);
+  await runCommands(started, "initCommands", config.initCommands, client);
+  await runCommands(started, "setupCommands", config.setupCommands, client);
+  if (server) await loadConfiguredImage(started, plan);
   // Mapped sources are all missing on a far machine, so the same holds there.
   if (far && (dump || Object.keys(config.sourceFileMap).length > 0)) await changeFolder(gdb, site.scratchPath("."));
   await warned;

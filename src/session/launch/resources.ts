@@ -72,6 +72,7 @@ export class Resources {
     const notePid = (pid?: number): void => {
       this.pid = pid;
       this.group = pid ?? this.group;
+      if (this.ownership === "attached" && site.isLocal && !this.signal.aborted) this.janitor.note({ attached: pid });
       if (this.ownership !== "launched") return;
       site.endsWithDebugger?.(pid);
       if (site.isLocal && !this.signal.aborted) this.janitor.note({ program: pid });
@@ -96,8 +97,14 @@ export class Resources {
     return how === "exit code 0" ? undefined : remoteErrors.serverEnded(how, link.stderr);
   }
 
-  /** For when the debugger reads no commands, and for Ctrl+C in a terminal that cannot send it. */
-  interruptProgram(): void {
+  /** The program, if our signals reach it. */
+  get reachablePid(): number | undefined {
+    const isOnWindows = process.platform === "win32" && this.debugger?.site.isLocal;
+    return this.ownership === "served" || isOnWindows ? undefined : this.pid;
+  }
+
+  /** For a terminal that cannot send the signal itself. */
+  pressCtrlC(): void {
     const process = this.ownership === "served" ? "debugger" : this.pid;
     if (process) this.debugger?.site.signal(process, "SIGINT");
   }
@@ -140,7 +147,7 @@ export class Resources {
 
   private async letGo({ gdb, site }: StartedDebugger): Promise<void> {
     if (!this.pid) return;
-    if (this.ownership === "attached" && !this.endsAttached) await detachFrom(gdb, site, this.pid);
+    if (this.ownership === "attached" && !this.endsAttached) await detachFrom(gdb, site, this.reachablePid);
     // A server takes no order to end its program while that runs.
     if (this.ownership === "served") await haltIfRunning(gdb);
   }

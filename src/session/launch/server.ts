@@ -13,10 +13,9 @@ import { startLinuxServer, startQnxServer } from "../../host/remote/debugServer"
 import { FarTerminal } from "../../host/remote/farTerminal";
 import { asRecord } from "../../protocol/attributes";
 import type { SessionClient } from "../client";
-import type { Target } from "../stop";
 import { loadSymbols, prepareArguments, runCommands } from "./configure";
 import { ProgramTerminal } from "./programTerminal";
-import type { Resources } from "./resources";
+import type { Resources, StartedDebugger } from "./resources";
 
 const DEFAULT_PORT = 2345;
 const DEFAULT_QNX_PORT = 2346;
@@ -29,7 +28,7 @@ const failedAt =
     throw remoteErrors.serverStepFailed(attribute, keepRefusal(error).withCause);
   };
 
-function pathThere({ gdb, site }: Target, { cwd }: LaunchPlan, path: string): string {
+function pathThere({ gdb, site }: StartedDebugger, { cwd }: LaunchPlan, path: string): string {
   return site.isLocal ? resolve(cwd, path) : gdb.paths.toFar(path);
 }
 
@@ -67,26 +66,26 @@ async function connectAndExplain(
 }
 
 export async function connectToServer(
-  target: Target,
+  started: StartedDebugger,
   plan: LaunchPlan,
   program: string | undefined,
   client: SessionClient,
   resources: Resources,
 ): Promise<void> {
-  const { gdb } = target;
+  const { gdb } = started;
   const { autostart, imageAndSymbols: symbols, sysroot, target: server } = plan.config;
   await gdb.trySet(`remotetimeout ${REPLY_PATIENCE_S}`);
   // Otherwise the debugger copies every library through the server.
   if (autostart?.mode === "local" && !sysroot) await gdb.trySet("sysroot /");
   if (program) await loadSymbols(gdb, program);
   if (symbols?.symbolFileName) {
-    const path = pathThere(target, plan, symbols.symbolFileName);
+    const path = pathThere(started, plan, symbols.symbolFileName);
     await loadSymbolFile(gdb, path, symbols.symbolOffset).catch(failedAt("imageAndSymbols.symbolFileName"));
   }
   const where = await reachServer(plan, client, resources);
   await sleep(server?.serverStartupDelay ?? 0, undefined, { signal: resources.signal });
   if (server?.connectCommands.length)
-    await runCommands(target, "target.connectCommands", server.connectCommands, client);
+    await runCommands(started, "target.connectCommands", server.connectCommands, client);
   else await connectAndExplain(gdb, plan.server?.type ?? "remote", where, client, resources);
   if (program && !(await hasProcess(gdb))) await prepareRun(gdb, plan, program);
 }
@@ -107,10 +106,10 @@ async function prepareRun(gdb: Gdb, plan: LaunchPlan, program: string): Promise<
   } else await uploadToQnx(gdb, program, there ?? `/tmp/${basename(program)}`).catch(failedAt("executableUploadPath"));
 }
 
-export async function loadConfiguredImage(target: Target, plan: LaunchPlan): Promise<void> {
+export async function loadConfiguredImage(started: StartedDebugger, plan: LaunchPlan): Promise<void> {
   const { imageFileName, imageOffset } = plan.config.imageAndSymbols ?? {};
   if (!imageFileName) return;
-  await loadImage(target.gdb, pathThere(target, plan, imageFileName), imageOffset).catch(
+  await loadImage(started.gdb, pathThere(started, plan, imageFileName), imageOffset).catch(
     failedAt("imageAndSymbols.imageFileName"),
   );
 }

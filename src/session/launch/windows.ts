@@ -1,10 +1,10 @@
 /** What a launch does only where Windows drives the GPU. */
 import { findFreezeRisk } from "../../diagnose/doctor/windows/freeze";
+import type { Gdb } from "../../gdb/gdb";
 import { programEnvironment, runsHere, type LaunchPlan } from "../../host/launchPlan";
 import { inQuotes } from "../../host/windows/commandLine";
 import { OutputFile } from "../../host/windows/outputFile";
 import type { SessionClient } from "../client";
-import type { Target } from "../stop";
 import { loadSymbols } from "./configure";
 import { ProgramTerminal } from "./programTerminal";
 import type { Resources } from "./resources";
@@ -19,7 +19,7 @@ export async function warnOfFreeze(plan: LaunchPlan, client: SessionClient): Pro
 
 /** For a debugger on Windows itself, which starts its program with no shell and does the redirections on its own. */
 export async function prepareWindowsProgram(
-  { gdb }: Target,
+  gdb: Gdb,
   plan: LaunchPlan,
   program: string,
   client: SessionClient,

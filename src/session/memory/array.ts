@@ -3,13 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gridErrors } from "../../errors/grid";
 import { decodeElements, ELEMENT_SIZES, elementStatistics, type ElementType } from "../../protocol/elements";
 import { formatAddress } from "../../protocol/hex";
-import { MAX_ARRAY_BYTES, type ArrayResult, type CustomArguments } from "../../protocol/messages";
+import { MAX_ARRAY_BYTES, type ArrayRequest, type ArrayResult } from "../../protocol/messages";
 import type { Context } from "../stop";
 import { frameKnowing, inspect } from "../values/inspector";
 import type { ArrayShape, Language } from "../values/language";
 import { readMemory, spaceOf } from "./bytes";
-
-type ArrayRequest = Omit<CustomArguments<"cuda/array">, "frameId">;
 
 /** Parts of a tensor that lie further apart than this are read one by one. */
 const MAX_GAP_BYTES = 64 * 1024;

@@ -1,5 +1,5 @@
 /** Opens a frame for reading. */
-import { ignoreRefusal } from "../../errors/debugging";
+import { Cancelled, ignoreRefusal } from "../../errors/debugging";
 import { isUnknownName } from "../../errors/values";
 import { selectFrame } from "../../gdb/control";
 import { listFrames, type Frame } from "../../gdb/frames";
@@ -27,6 +27,7 @@ export interface Manner {
   radix?: Radix;
   /** Assignments and calls are carried out. */
   mayChange?: boolean;
+  cancel?: AbortSignal;
 }
 
 export interface Place {
@@ -40,9 +41,9 @@ export interface Place {
 export async function languageAt(
   gdb: Commands,
   { context, frame, driverCall }: Place,
-  { radix, mayChange = false }: Manner,
+  { radix, mayChange = false, cancel }: Manner,
 ): Promise<Language> {
-  const effects = { areAllowed: mayChange, happened: false };
+  const effects = { areAllowed: mayChange, cancel, happened: false };
   const again = <Result>(job: (language: Language) => Promise<Result>, next?: Radix): Promise<Result> =>
     inspect(context, job, { radix: next });
   if (isFortranSource(frame.path))
@@ -84,7 +85,10 @@ export function inspect<Result>(
   manner: Manner = {},
 ): Promise<Result> {
   if (manner.mayChange) context.stop.changes++;
-  return readIn(context, async (gdb) => job(await languageIn(gdb, context, manner)));
+  return readIn(context, async (gdb) => {
+    if (manner.cancel?.aborted) throw new Cancelled();
+    return job(await languageIn(gdb, context, manner));
+  });
 }
 
 /**

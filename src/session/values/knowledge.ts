@@ -1,7 +1,7 @@
 /** What holds at a place in the code at every stop: the types there, and what names mean. */
 import { isUnknownName } from "../../errors/values";
 import type { Frame } from "../../gdb/frames";
-import type { Gdb } from "../../gdb/gdb";
+import type { News } from "../../gdb/gdb";
 import type { Commands } from "../../gdb/commands";
 import { learnGenericPointer } from "../../gdb/memory";
 import { evaluateInteger } from "../../gdb/variables";
@@ -28,15 +28,12 @@ export class Facts {
   }
 }
 
-const sessions = new WeakMap<Gdb, Map<string, Facts>>();
+const sessions = new WeakMap<News, Map<string, Facts>>();
 
-function factsOf(gdb: Gdb, key: string): Facts {
-  const places = sessions.get(gdb) ?? new Map<string, Facts>();
-  if (!sessions.has(gdb))
-    sessions.set(
-      gdb.on("libraryLoaded", () => places.clear()),
-      places,
-    );
+function factsOf(news: News, key: string): Facts {
+  const places = sessions.get(news) ?? new Map<string, Facts>();
+  if (!sessions.has(news)) news.on("libraryLoaded", () => places.clear());
+  sessions.set(news, places);
   if (places.size > REMEMBERED_PLACES) places.clear();
   const facts = places.get(key) ?? new Facts();
   places.set(key, facts);
@@ -45,11 +42,11 @@ function factsOf(gdb: Gdb, key: string): Facts {
 
 /** What holds until a library loads, or a user's command may have changed the debugger's settings. */
 export function sessionFacts({ target }: Stop): Facts {
-  return factsOf(target.gdb, "session");
+  return factsOf(target.news, "session");
 }
 
-export function forgetKnowledge(gdb: Gdb): void {
-  sessions.get(gdb)?.clear();
+export function forgetKnowledge(news: News): void {
+  sessions.get(news)?.clear();
 }
 
 export function platformAt(gdb: Commands, { stop, owner }: Context): Promise<Platform> {
@@ -75,7 +72,7 @@ export interface Knowledge {
 export async function knowledgeAt(gdb: Commands, context: Context, frame: Frame): Promise<Knowledge> {
   const { stop, owner } = context;
   const side = isGpu(owner) ? `kernel ${owner.kernel}` : "host";
-  const at = (...key: unknown[]): Facts => factsOf(stop.target.gdb, [side, ...key].join());
+  const at = (...key: unknown[]): Facts => factsOf(stop.target.news, [side, ...key].join());
   const platform = await platformAt(gdb, context);
   const onGenericPointer = (witness: string): Promise<void> =>
     at().once("generic pointer", () => learnGenericPointer(gdb, witness));

@@ -46,7 +46,9 @@ export class OtherLanguage implements Language {
     const changes = assigns(parse(expression).tree) || (await needsCall(this.gdb, expression));
     if (changes && !this.effects.areAllowed) throw valueErrors.wouldCall(expression);
     this.effects.happened ||= changes;
-    return { text: await evaluate(this.gdb, expression) };
+    if (!changes) return { text: await evaluate(this.gdb, expression) };
+    const { calls } = this.context.stop.target;
+    return { text: await calls.evaluate(this.gdb, expression, expression, this.effects.cancel) };
   }
 
   copy(expression: string): Promise<string> {

@@ -7,6 +7,7 @@ import { SourceOutlines } from "../../diagnose/sourceOutlines";
 import type { Gdb } from "../../gdb/gdb";
 import type { Commands } from "../../gdb/commands";
 import type { Site } from "../../host/site";
+import { Calls } from "../calls";
 import { Scheduler } from "../scheduler";
 import { Stop, type Target } from "../stop";
 import { Display } from "./display/display";
@@ -39,7 +40,14 @@ const answer: Commands["mi"] = (command, _address, _format, width = "", _rows, c
 
 export async function rehearse(real: Gdb, site: Site): Promise<void> {
   const target: Target = {
-    ...{ gdb: real, site, scheduler: new Scheduler(real), sources: new SourceOutlines() },
+    ...{
+      news: real,
+      paths: real.paths,
+      calls: new Calls(),
+      site,
+      scheduler: new Scheduler(real),
+      sources: new SourceOutlines(),
+    },
     ...{ live: false, hasHost: false, knowsCuda: false, usesCuda: false, breaksOnLaunch: false },
   };
   const gdb: Commands = { paths: real.paths, mi: answer, cli: () => Promise.resolve(LAYOUT) };

@@ -1,9 +1,9 @@
 import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
 import { valueErrors } from "../../errors/values";
 import type { DataTarget } from "../../gdb/breakpoints";
+import type { Commands } from "../../gdb/commands";
 import { selectFrame } from "../../gdb/control";
 import { listFrames, type Frame } from "../../gdb/frames";
-import type { Gdb } from "../../gdb/gdb";
 import { listLocals, typeOf } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";
 import { isGpu } from "../scheduler";
@@ -15,7 +15,7 @@ import { pointerTo } from "./types/type";
 import type { Value } from "./value";
 
 /** The outermost frame that has a variable, since it lives longest. */
-async function longestLivedFrame(gdb: Gdb, thread: number): Promise<DataTarget["tiedTo"]> {
+async function longestLivedFrame(gdb: Commands, thread: number): Promise<DataTarget["tiedTo"]> {
   for (const [callers, frame] of (await listFrames(gdb)).toReversed().entries()) {
     if (!hasSource(frame)) continue;
     await selectFrame(gdb, frame.level);
@@ -37,6 +37,6 @@ export async function watchableOf(reader: Reader, frame: Frame, value: Value): P
   return {
     pointerType: parsesBack ? name : `char (*)[${value.type.size}]`,
     address: formatAddress(found.address),
-    tiedTo: mayReachDevice(stop, frame) ? await longestLivedFrame(stop.target.gdb, owner) : undefined,
+    tiedTo: mayReachDevice(stop, frame) ? await longestLivedFrame(reader.gdb, owner) : undefined,
   };
 }

@@ -1,7 +1,7 @@
 /** Hands to the debugger what only it can do: calls, overloaded operators, and types and syntax of its own. */
 import { valueErrors } from "../../../errors/values";
 import { parseTypeName, storageOf } from "../../../gdb/typeNames";
-import { evaluate, needsCall, typeOf } from "../../../gdb/variables";
+import { needsCall, typeOf } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";
 import { asScalar } from "../providers/parts";
 import { literalOf, type Reader } from "../reader";
@@ -10,6 +10,8 @@ import { hasKind, type Value } from "../value";
 
 export interface Effects {
   readonly areAllowed: boolean;
+  /** Gives up a call that takes long. */
+  readonly cancel?: AbortSignal;
   /** Set once the program may have been changed. */
   happened: boolean;
 }
@@ -49,7 +51,7 @@ export async function delegate(
     const copy = context.stop.scratchVariable();
     effects.happened = true;
     reader.memory.forget();
-    await evaluate(gdb, `${copy} = ${expression}`);
+    await context.stop.target.calls.evaluate(gdb, `${copy} = ${expression}`, written, effects.cancel);
     expression = copy;
   }
   const name = parseTypeName(await typeOf(gdb, expression));

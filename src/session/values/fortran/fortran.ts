@@ -152,7 +152,9 @@ export class Fortran implements Language {
   /** The debugger's own print, unless that would be false. */
   private async text(expression: string): Promise<string> {
     await this.check(expression);
-    return evaluate(this.gdb, expression);
+    const { gdb, context, effects } = this;
+    if (!effects.happened) return evaluate(gdb, expression);
+    return context.stop.target.calls.evaluate(gdb, expression, expression, effects.cancel);
   }
 
   private componentsOf(record: string): Children {

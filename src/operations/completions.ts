@@ -1,6 +1,6 @@
-import { completeCommand, listLocals } from "../../gdb/variables";
-import { readIn, type Context } from "../stop";
-import { COMMANDS } from "./commands";
+import { completeCommand, listLocals } from "../gdb/variables";
+import { readIn, type Context } from "../session/stop";
+import { COMMANDS } from "./console";
 
 const FOCUS_WORDS = ["block", "thread", "kernel", "device", "sm", "warp", "lane"];
 const DEBUGGER_PREFIX = /^\s*(-exec\s+|`)/;
@@ -12,7 +12,7 @@ export async function complete(context: Context, text: string): Promise<{ typed:
     typed,
     words: [...new Set(words)].filter((word) => word.startsWith(typed)),
   });
-  if (/^\s*cuda\s+\w*$/.test(text)) return matching([...FOCUS_WORDS, ...Object.keys(COMMANDS), "help"]);
+  if (/^\s*cuda\s+\w*$/.test(text)) return matching([...FOCUS_WORDS, ...COMMANDS.keys(), "help"]);
   const isCommand = DEBUGGER_PREFIX.test(text);
   const line = isCommand
     ? text.replace(DEBUGGER_PREFIX, "")

@@ -1,9 +1,9 @@
 /** The views' data as console text, for editors that have only a console. */
-import { formatDim, formatThread, volume } from "../../protocol/coordinates";
-import { decodeElements, formatElement } from "../../protocol/elements";
-import { formatAddress, formatMask } from "../../protocol/hex";
-import type { AcrossResult, ArrayResult, CustomResults, FindResult, Focus } from "../../protocol/messages";
-import type { LaneInfo, Place, ThreadLocation, WarpInfo } from "../../protocol/messages";
+import { formatDim, formatThread, volume } from "../protocol/coordinates";
+import { decodeElements, formatElement } from "../protocol/elements";
+import { formatAddress, formatMask } from "../protocol/hex";
+import type { AcrossResult, ArrayResult, GpuListing, FindResult, Focus } from "../protocol/messages";
+import type { LaneInfo, Place, ThreadLocation, WarpInfo } from "../protocol/messages";
 
 const SHOWN_ROWS = 16;
 const SHOWN_COLUMNS = 16;
@@ -56,7 +56,7 @@ export function locationsTable(locations: ThreadLocation[]): string {
   return table([["Kernel", "Threads", "At barrier", "Place", "First"], ...rows]);
 }
 
-export function gpuReport({ devices, kernels }: CustomResults["cuda/kernels"]): string {
+export function gpuReport({ devices, kernels }: GpuListing): string {
   const lines = devices.flatMap(({ device, name, architecture, sms }) => [
     `device ${device}: ${name}, ${architecture}, ${sms} SMs`,
     ...kernels

@@ -1,0 +1,16 @@
+import * as z from "zod";
+import { mapSource as map } from "../session/faults/dumps";
+import { operation } from "./operation";
+
+/** Says which file on this machine a recorded source path means. */
+export const mapSource = operation({
+  name: "mapSource",
+  schema: z.object({ recorded: z.string(), local: z.string() }),
+  needs: "stop",
+  async run(call, { recorded, local }) {
+    await map(call.stop, recorded, local);
+    call.answerFirst();
+    await call.session.dumpView?.show();
+  },
+  respond: () => ({}),
+});

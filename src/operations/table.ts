@@ -1,0 +1,38 @@
+/** Every operation. DAP's `cuda/…` requests, the console's commands and the CLI's are made from this list. */
+import type * as z from "zod";
+import { across } from "./across";
+import { array } from "./array";
+import { blocks } from "./blocks";
+import { diagnosis } from "./diagnosis";
+import { find } from "./find";
+import { focus } from "./focus";
+import { kernels } from "./kernels";
+import { lanes } from "./lanes";
+import { locations } from "./locations";
+import { mapSource } from "./mapSource";
+import { memory } from "./memory";
+import { pause, resume, step } from "./motions";
+import type { Operation } from "./operation";
+import { runToThread } from "./runToThread";
+import { sass } from "./sass";
+import { saveDump } from "./saveDump";
+import { stepping } from "./stepping";
+import { straggler } from "./straggler";
+import { triage } from "./triage";
+import { warps } from "./warps";
+
+/** In the order of the console's help. */
+const TABLE = [
+  ...[focus, across, find, locations, kernels, blocks, warps, lanes, array, memory, sass],
+  ...[diagnosis, straggler, triage, saveDump, mapSource, stepping, runToThread, resume, step, pause],
+];
+
+export const OPERATIONS: Operation[] = TABLE;
+
+/** The custom requests, for the extension. Without a `frameId` they read the innermost frame of the focused thread. */
+export type CustomRequests = {
+  [Each in (typeof TABLE)[number] as Each["body"] extends undefined ? never : `cuda/${Each["name"]}`]: {
+    args: z.input<Each["schema"]> & { frameId?: number };
+    body: NonNullable<Each["body"]>;
+  };
+};
