@@ -1,4 +1,4 @@
-// Usage: test.mjs [gpu [--bundle-only] | SUITE | --with-platforms] [PART_OF_A_PATH...] [--option-of-node-test=VALUE...]
+// Usage: test.mjs [gpu [--bundle-only] [--record] | SUITE | --with-platforms] [PART_OF_A_PATH...] [--option-of-node-test=VALUE...]
 import { existsSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -21,7 +21,7 @@ import {
 
 /** Folders of test/ that run only when named, since they need what conda-forge lacks or take minutes to set up. */
 const OPT_IN_SUITES = ["gpu", "platforms", "sycl", "install"];
-const OWN_OPTIONS = ["--bundle-only", "--with-platforms"];
+const OWN_OPTIONS = ["--bundle-only", "--record", "--with-platforms"];
 
 const args = process.argv.slice(2);
 const suite = OPT_IN_SUITES.find((name) => name === args[0]);
@@ -58,6 +58,7 @@ async function testOnGpu() {
   if (selected.some((file) => file.includes("remote"))) provideSsh();
   if (selected.some((file) => /libraries|stepping/.test(file))) provideCutlass();
   if (process.env.LANEWISE_TEST_GDB) provideCudaGdb();
+  if (args.includes("--record")) process.env.LANEWISE_TEST_RECORD = "yes";
   runTests(selected, 1);
 }
 

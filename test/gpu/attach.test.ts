@@ -1,20 +1,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { listProcesses } from "../../src/host/processes";
 import { DebugSession } from "../support/debugSession";
 import { FAULT_CHECKS } from "../support/faultChecks";
+import { startOnGpu } from "../support/gpuProcesses";
 import { compile, startProgram, statusOf, temporaryFolder } from "../support/programs";
 import { realPython } from "../support/python";
-
-async function startOnGpu(t, program, args, env = {}) {
-  const child = startProgram(t, program, args, env);
-  while (!(await listProcesses()).find(({ pid }) => pid === child.pid)?.usesGpu) await sleep(50);
-  // The context comes a little before the launch.
-  await sleep(1000);
-  return child;
-}
 
 test("attaching finds a hung kernel, and detaching lets it go on", async (t) => {
   const child = await startOnGpu(t, compile("faults.cu"), ["hang"]);

@@ -27,6 +27,7 @@ export class DebugSession extends DapClient {
   /** `breakpoints` maps a source to tags or to DAP breakpoints with a `tag`. */
   static async launch(t, config, breakpoints = {}, options: any = {}) {
     const session = await DebugSession.open(t, options);
+    options.onOpened?.(session);
     await session.request(options.request ?? "launch", { ...traceOf(t), ...config });
     for (const [source, list] of Object.entries(breakpoints)) await session.setBreakpoints(source, list);
     await session.request("configurationDone");

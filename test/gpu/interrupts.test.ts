@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DebugSession } from "../support/debugSession";
+import { compile } from "../support/programs";
+
+test("a program that takes SIGINT in sigwait notices no pause of its kernel, and no new breakpoint", async (t) => {
+  const session = await DebugSession.launch(t, { program: compile("signals.cu") });
+  await session.printed(/launched/);
+  await sleep(300);
+  assert.equal((await session.go("pause")).name, "spin");
+  await session.request("continue", { threadId: 1 });
+  await session.setBreakpoints("signals.cu", ["turn"]);
+  assert.equal((await session.stopped()).reason, "breakpoint");
+  await session.setBreakpoints("signals.cu", []);
+  assert.equal((await session.go("next")).name, "spin");
+  await session.type("*flag = 1");
+  assert.equal(await session.finish(), 0);
+});
+
+test("Pause gets through while a condition is being tried in every resident thread", async (t) => {
+  const condition = "in[gid] + tile[0][0] < -1";
+  const config = { program: compile("tiles.cu"), args: ["4096"] };
+  const session = await DebugSession.launch(t, config, { "tiles.cu": [{ tag: "branch", condition }] });
+  await session.event("breakpoint", ({ breakpoint }) => breakpoint.verified);
+  await session.event("progressStart", ({ title }) => title.includes(condition));
+  await sleep(1000);
+  assert.equal((await session.go("pause")).name, "tiles");
+  assert.equal(session.stop.reason, "pause");
+  assert.match(await session.outputAtEnd("tiles.cu"), /\S/);
+});

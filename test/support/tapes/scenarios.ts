@@ -1,0 +1,137 @@
+/** GPU sessions that the live suite records, and that CI plays back through the real adapter. */
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { assertIncludes, valuesOf } from "../debugSession";
+import { FAULT_CHECKS } from "../faultChecks";
+import { lineOf } from "../programs";
+
+/** Reads what an editor would, so that nothing that is read ahead is cut short on the tape. */
+async function look(session) {
+  await session.threads();
+  const { name, line } = await session.top();
+  return { name, line, reason: session.stop.reason, ...valuesOf(await session.locals()) };
+}
+
+async function go(session, command?) {
+  await (command ? session.go(command) : session.stopped());
+  return look(session);
+}
+
+const tiles = (tag) => lineOf("tiles.cu", tag);
+
+const fault = (mode) => ({
+  source: "faults.cu",
+  args: [mode],
+  async check(session) {
+    await go(session);
+    await FAULT_CHECKS[mode](session);
+    await session.finish();
+  },
+});
+
+export const SCENARIOS = {
+  conditions: {
+    source: "tiles.cu",
+    breakpoints: {
+      "tiles.cu": [
+        { tag: "branch", condition: "blockIdx.x == 1 && threadIdx.x == 3 && threadIdx.y < 2", logMessage: "at {gid}" },
+        { tag: "odd", condition: "gid == 701" },
+      ],
+    },
+    async check(session) {
+      assertIncludes(await go(session), { reason: "breakpoint", line: tiles("odd"), gid: "701" });
+      assertIncludes(await session.focus(), { block: [2, 0, 0], thread: [13, 11, 0] });
+      const { statistics } = await session.request("cuda/array", { expression: "in", shape: [1024] });
+      assert.deepEqual([statistics.min, statistics.max], ["0", "1023"]);
+      assert.equal(await session.finish(), 0);
+      assert.deepEqual(
+        session
+          .output("console")
+          .match(/(?<=at )\d+/g)
+          .sort(),
+        ["259", "275"],
+      );
+    },
+  },
+
+  steps: {
+    source: "tiles.cu",
+    breakpoints: { "tiles.cu": [{ tag: "odd", condition: "blockIdx.x == 2 && threadIdx.x == 1 && threadIdx.y == 0" }] },
+    async check(session) {
+      assertIncludes(await go(session), { name: "tiles", gid: "513", v: "528" });
+      await session.setBreakpoints("tiles.cu", []);
+      assertIncludes(await go(session, "stepIn"), { reason: "step", name: "scale", v: "528" });
+      assertIncludes(await go(session, "next"), { line: tiles("scaled"), v: "1056" });
+      assertIncludes(await go(session, "stepOut"), { reason: "step", name: "tiles", gid: "513" });
+      assertIncludes(await session.focus(), { block: [2, 0, 0], thread: [1, 0, 0] });
+      assert.equal(await session.finish(), 0);
+    },
+  },
+
+  "divergent-lanes": {
+    source: "tiles.cu",
+    breakpoints: { "tiles.cu": ["scaled"] },
+    async check(session) {
+      await go(session);
+      const { kernel, block } = await session.focus("block 2 thread (1,0,0)");
+      const { lanes } = await session.request("cuda/lanes", { kernel, block, index: 0 });
+      assert.deepEqual([lanes[0].state, lanes[1].state, lanes[1].line], ["divergent", "active", tiles("scaled")]);
+      const frameId = (await session.frames())[1].id;
+      assert.equal((await session.request("cuda/across", { expression: "gid", frameId })).summary, "512..543");
+    },
+  },
+
+  "divergent-warps": {
+    source: "lanes.cu",
+    args: ["split"],
+    breakpoints: { "lanes.cu": ["low", "high"] },
+    async check(session) {
+      const lines = [(await go(session)).line, (await go(session, "continue")).line];
+      assert.deepEqual(lines.sort(), [lineOf("lanes.cu", "low"), lineOf("lanes.cu", "high")]);
+      assert.equal(await session.finish(), 0);
+    },
+  },
+
+  bounds: fault("bounds"),
+  assert: fault("assert"),
+
+  "api-error": {
+    source: "faults.cu",
+    args: ["launch"],
+    config: { onAPIError: "stop" },
+    async check(session) {
+      assertIncludes(await go(session), { reason: "exception", line: lineOf("faults.cu", "bad-launch") });
+      assert.match(session.stop.text, /^cudaLaunchKernel returned[^]*block dimensions of \(4096,1,1\)/);
+    },
+  },
+
+  pause: {
+    source: "mixed.cu",
+    args: ["spin"],
+    async check(session) {
+      await session.printed(/launched/);
+      await sleep(300);
+      assertIncludes(await go(session, "pause"), { reason: "pause", name: "spin", tag: "1" });
+      assertIncludes(await go(session, "next"), { reason: "step", name: "spin" });
+      await session.request("continue", { threadId: 1 });
+      await sleep(300);
+      await session.setBreakpoints("mixed.cu", ["turn"]);
+      assertIncludes(await go(session), { reason: "breakpoint", line: lineOf("mixed.cu", "turn") });
+      await session.setBreakpoints("mixed.cu", []);
+      await session.type("*flag = 1");
+      assert.equal(await session.finish(), 0);
+    },
+  },
+
+  attach: {
+    source: "faults.cu",
+    args: ["hang"],
+    attaches: true,
+    config: { stopOnAttach: true },
+    async check(session) {
+      await go(session);
+      await FAULT_CHECKS.hang(session);
+      await session.request("disconnect");
+    },
+  },
+};
