@@ -166,6 +166,15 @@ test("routes through optimised library code", async (t) => {
         for (let outer = scope; outer.call; outer = outer.parent!) chain.push(outer.call);
         const named = chain.map((each) => `${basename(each.path)}:${each.line}`);
         assert.deepEqual(named, lines.slice(-named.length), `${name}+${offset}`);
+        const places = built.cubin.linesAt(built.functions.get(name)!.address + BigInt(offset));
+        assert.deepEqual(
+          places.map((each) => `${basename(each.path)}:${each.line}`),
+          named,
+        );
+        assert.ok(
+          places.slice(0, -1).every(({ symbol }) => /^\w+$/.test(symbol ?? "")),
+          JSON.stringify(places),
+        );
         deepest = Math.max(deepest, scope.depth);
       }
     }

@@ -1,6 +1,7 @@
 /** A GPU module as the driver loaded it: an ELF file in which each function has a section, at its real address. */
 import { Cursor } from "./cursor";
 import { readBodies, type Body } from "./debugInfo";
+import { linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
 import { flowAt, knowsArchitecture, type Flow } from "./instructions";
 import { readLineTable, type LineTable } from "./lineTable";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
@@ -89,6 +90,7 @@ export class Cubin {
   private readonly lines: LineTable;
   private readonly bodies: Map<bigint, Body>;
   private readonly filesWithFunctions: Set<string>;
+  private readonly names: { ofRows: Buffer; ofBodies: Buffer };
 
   /** Nothing for a file whose architecture or debug information is not understood. */
   static parse(file: Buffer): Cubin | undefined {
@@ -103,6 +105,7 @@ export class Cubin {
 
   private constructor(sections: Section[], architecture: number) {
     const named = (wanted: string): Buffer => sections.find(({ name }) => name === wanted)?.bytes ?? EMPTY;
+    this.names = { ofRows: named(".debug_str"), ofBodies: named(".debug_info") };
     this.lines = readLineTable(named(".debug_line"));
     const bodies = readBodies(named(".debug_info"), named(".debug_abbrev"), this.lines.files);
     this.bodies = new Map(bodies.map((body) => [body.start, body]));
@@ -117,6 +120,15 @@ export class Cubin {
   /** A function that is not loaded yet has the address 0. */
   functionAt(address: bigint): GpuFunction | undefined {
     return [...this.functions.values()].find((each) => each.address !== 0n && each.holds(address));
+  }
+
+  /** Innermost first; none where the code has no line. */
+  linesAt(address: bigint): InlinedLine[] {
+    const start = this.functionAt(address)?.address ?? 0n;
+    const row = this.lines.sequences.get(start)?.findLast(({ offset }) => offset <= address - start);
+    if (start === 0n || !row?.line) return [];
+    const body = this.bodies.get(start);
+    return body ? linesOfBody(body, address, row, this.names.ofBodies) : linesOfRow(row, this.names.ofRows);
   }
 
   private stretchesAt(address: bigint): Stretch[] {

@@ -7,6 +7,8 @@ export interface Body {
   start: bigint;
   end: bigint;
   declared?: SourceLine;
+  /** Where in `.debug_info` its name is, mangled if the compiler recorded it so. */
+  nameAt?: number;
   /** Where it was inlined. */
   call?: SourceLine;
   inlined: Body[];
@@ -15,7 +17,7 @@ export interface Body {
 const TAG = { unit: 0x11, inlinedCall: 0x1d, function: 0x2e };
 const AT = {
   ...{ lineTable: 0x10, start: 0x11, end: 0x12, origin: 0x31, specification: 0x47 },
-  ...{ file: 0x3a, line: 0x3b, callFile: 0x58, callLine: 0x59 },
+  ...{ file: 0x3a, line: 0x3b, callFile: 0x58, callLine: 0x59, name: 0x03, mangledName: 0x2007 },
 };
 const FORM = { address: 0x01, string: 0x08, signed: 0x0d, globalReference: 0x10, present: 0x19 };
 /** The size of each other form's number. 0 stands for LEB128. */
@@ -84,8 +86,10 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
     const isWanted = tag === TAG.unit || tag === TAG.function || tag === TAG.inlinedCall;
     const values: Attributes | undefined = isWanted ? new Map() : undefined;
     for (const { name, form } of attributes) {
+      const textAt = form === FORM.string ? cursor.at : undefined;
       const value = readValue(cursor, form, version);
-      values?.set(name, value);
+      // A name in another form would pass for a position.
+      if (textAt !== undefined || (name !== AT.name && name !== AT.mangledName)) values?.set(name, textAt ?? value);
     }
     let body = tag === undefined ? open.pop() : open.at(-1);
     const start = values?.get(AT.start);
@@ -104,6 +108,9 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
   for (const [body, values] of bodies) {
     const origin = entries.get(Number(values.get(AT.origin) ?? values.get(AT.specification)));
     body.declared = lineOf(values, AT.file, AT.line) ?? (origin && lineOf(origin, AT.file, AT.line));
+    const named = [values, origin, entries.get(Number(origin?.get(AT.specification)))];
+    const [nameAt] = [AT.mangledName, AT.name].flatMap((name) => named.flatMap((each) => each?.get(name) ?? []));
+    if (nameAt !== undefined) body.nameAt = Number(nameAt);
   }
   return functions;
 }

@@ -12,6 +12,8 @@ export interface LineRow extends SourceLine {
   offset: number;
   /** The row of the call that this one was inlined at. Only `-lineinfo` records it. */
   inlinedAt?: LineRow;
+  /** With `inlinedAt`: where in `.debug_str` the name of the inlined function is. */
+  nameAt?: number;
 }
 
 export interface LineTable {
@@ -32,6 +34,8 @@ interface Header {
   /** How many operands each standard opcode has. The special opcodes follow these. */
   operands: number[];
   files: string[];
+  /** Where this unit's part of `.debug_str` begins. */
+  namesAt: number;
 }
 
 function readHeader(cursor: Cursor): Header {
@@ -47,16 +51,18 @@ function readHeader(cursor: Cursor): Header {
     const [folder = 0] = [cursor.variable(), cursor.variable(), cursor.variable()];
     files.push(posix.join(posix.isAbsolute(name) ? "" : (folders[folder] ?? ""), name));
   }
+  const namesAt = programAt - cursor.at >= 4 ? cursor.fixed(4) : 0;
   cursor.at = programAt;
-  return { end, instructionBytes, lineBase, lineRange, operands, files };
+  return { end, instructionBytes, lineBase, lineRange, operands, files, namesAt };
 }
 
 function readSequence(cursor: Cursor, header: Header): { start: bigint; rows: LineRow[] } {
-  const { end, instructionBytes, lineBase, lineRange, operands, files } = header;
+  const { end, instructionBytes, lineBase, lineRange, operands, files, namesAt } = header;
   const rows: LineRow[] = [];
   let start: bigint | undefined;
-  let [offset, file, line, context] = [0, 1, 1, 0];
-  const addRow = (): unknown => rows.push({ offset, path: files[file] ?? "", line, inlinedAt: rows[context - 1] });
+  let [offset, file, line, context, nameAt] = [0, 1, 1, 0, 0];
+  const addRow = (): unknown =>
+    rows.push({ offset, path: files[file] ?? "", line, inlinedAt: rows[context - 1], nameAt });
   const advanceOf = (opcode: number): number => Math.floor((opcode - operands.length) / lineRange) * instructionBytes;
   while (cursor.at < end) {
     const opcode = cursor.fixed(1);
@@ -67,7 +73,7 @@ function readSequence(cursor: Cursor, header: Header): { start: bigint; rows: Li
     } else if (opcode === OP.extended) {
       const next = cursor.variable() + cursor.at;
       const extended = cursor.fixed(1);
-      if (extended === EXTENDED.inlinedCall) context = cursor.variable();
+      if (extended === EXTENDED.inlinedCall) [context, nameAt] = [cursor.variable(), namesAt + cursor.variable()];
       if (extended === EXTENDED.setAddress) {
         const address = cursor.address();
         offset = Number(address - (start ??= address));

@@ -45,7 +45,7 @@ export function stretchesOfRows(rows: LineRow[]): Stretch[] {
   return lastRows(rows).map((row) => ({ offset: row.offset, scope: scopeOf(row), line: row, startsRow: true }));
 }
 
-function mayBelongTo({ declared }: Body, { path, line }: SourceLine): boolean {
+export function mayBelongTo({ declared }: Body, { path, line }: SourceLine): boolean {
   return path === declared?.path && line >= declared.line;
 }
 
