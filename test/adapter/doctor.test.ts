@@ -10,7 +10,7 @@ import { mappingBetween, mapSourcePath } from "../../src/host/sourceMap";
 import { ADAPTER } from "../support/dapClient";
 import { DebugSession } from "../support/debugSession";
 import { compile, temporaryFolder, writeScript } from "../support/programs";
-import { buildLibrary, buildProgram, standInDriver } from "../support/unhit";
+import { buildLibrary, buildProgram, buildWithLto, standInDriver } from "../support/unhit";
 
 const [DEBUG, PLAIN] = ["-g -G -arch=sm_90", "-g -arch=sm_90"];
 const [sound, mixed, lines, library] = [
@@ -83,6 +83,24 @@ describe("lanewise doctor", { concurrency: 2 }, () => {
     await assertProblems(mixed, env, { "no-device-debug-info": /^warning: .*without -G: other\.cu\./ });
     await assertProblems(lines, env, { "line-info-only": /^warning: The code of other\.cu in app/ });
     await assertProblems(compile("sliding.cpp"), env, { "no-device-code": /^warning/ });
+  });
+
+  test("-dlto is not taken for line information or for PTX, and -dopt=on is named", async (t) => {
+    const { env } = standInDriver(t);
+    const linked = await buildWithLto(t, "-g -arch=lto_90");
+    await assertProblems(linked, env, { "no-device-debug-info": /^error: app was built without -G/ });
+    assert.match((await cli([linked], env)).stdout, /remove any -dlto/);
+    assert.match(
+      (await problems(linked, standInDriver(t, { gpus: ["12.0, Disabled"] }).env))["wrong-architecture"],
+      /built for sm_90\.$/,
+    );
+    await assertProblems(await buildWithLto(t, "-g -lineinfo -arch=lto_90", "-g -arch=lto_90"), env, {
+      "no-device-debug-info": /without -G: other\b/,
+      "line-info-only": /The code of main\.cu in app/,
+    });
+    await assertProblems(await buildProgram(DEBUG, `${DEBUG} -dopt=on`), env, {
+      "line-info-only": /The code of other\.cu in app was built .* with -G and -dopt=on/,
+    });
   });
 
   test("another GPU, an old program and another driver", async (t) => {

@@ -59,7 +59,7 @@ describe("unhit kernel breakpoints", { concurrency: 4 }, () => {
   test("-lineinfo hits, and says why there are no variables", async (t) => {
     const watched = await launch(t, { program: lines }, { [MAIN]: ["first"] });
     await watched.session.stopped();
-    watched.assertExplains(/-lineinfo, not -G: kernels show no variables/);
+    watched.assertExplains(/-lineinfo, or with -G and -dopt=on: kernels show no variables/);
     assert.equal(watched.breakpoint().verified, true);
   });
 

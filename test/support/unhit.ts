@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 
@@ -14,7 +14,7 @@ export const OTHER = "unhit/other.cu";
 const STAMP = [MAIN, OTHER, "late.cu"].map((file) => `${PROGRAMS} ${statSync(join(PROGRAMS, file)).mtimeMs}`).join();
 const underWay = new Map();
 
-function nvcc(name, args): Promise<string> {
+function nvcc(name, args, compiler = () => "nvcc"): Promise<string> {
   const output = resolve(
     ".cache/programs",
     createHash("sha1")
@@ -26,7 +26,7 @@ function nvcc(name, args): Promise<string> {
   const run = async () => {
     if (existsSync(output)) return output;
     mkdirSync(dirname(output), { recursive: true });
-    await promisify(execFile)("nvcc", [...args, "-o", `${output}.${process.pid}`], { cwd: PROGRAMS });
+    await promisify(execFile)(compiler(), [...args, "-o", `${output}.${process.pid}`], { cwd: PROGRAMS });
     renameSync(`${output}.${process.pid}`, output);
     return output;
   };
@@ -41,6 +41,32 @@ export async function buildProgram(mainFlags, otherFlags = mainFlags) {
     nvcc("other.o", ["-c", OTHER, ...otherFlags.split(" ")]),
   ]);
   return nvcc("app", objects);
+}
+
+/** NVIDIA's wheels keep libnvvm where the linker does not look, so such a toolkit is laid out again with links. */
+function nvccThatLinksLto(t): string {
+  const { stderr } = spawnSync("nvcc", ["--dryrun", "-c", MAIN], { cwd: PROGRAMS, encoding: "utf8" });
+  const top = resolve(/^#\$ TOP=(.*)/m.exec(stderr)![1]);
+  if (!existsSync(join(top, "lib/libnvvm.so")) || existsSync(join(top, "nvvm/lib64"))) return "nvcc";
+  const copy = temporaryFolder(t);
+  for (const folder of ["bin", "nvvm", ""]) {
+    mkdirSync(join(copy, folder), { recursive: true });
+    for (const path of readdirSync(join(top, folder)).map((name) => join(folder, name))) {
+      if (path === "bin/nvcc") copyFileSync(join(top, path), join(copy, path));
+      else if (!existsSync(join(copy, path))) symlinkSync(join(top, path), join(copy, path));
+    }
+  }
+  symlinkSync(join(top, "lib"), join(copy, "nvvm/lib64"));
+  return join(copy, "bin/nvcc");
+}
+
+/** The two-file program with link-time optimisation. */
+export async function buildWithLto(t, mainFlags, otherFlags = mainFlags) {
+  const objects = await Promise.all([
+    nvcc("main.o", ["-dc", MAIN, ...mainFlags.split(" ")]),
+    nvcc("other.o", ["-dc", OTHER, ...otherFlags.split(" ")]),
+  ]);
+  return nvcc("app", ["-dlto", "-arch=sm_90", ...objects], () => nvccThatLinksLto(t));
 }
 
 export function buildLibrary(flags) {

@@ -16,6 +16,7 @@ export interface Image {
 export interface Unit {
   /** As given to nvcc, which records it only under -G and -lineinfo. */
   source?: string;
+  /** `-G -dopt=on` leaves the same marks as `-lineinfo`, and gives no more. */
   debugInfo: "full" | "lines" | "none";
   images: Image[];
 }
@@ -23,7 +24,9 @@ export interface Unit {
 const MAGIC = 0xba55ed50;
 const FATBIN_HEADER_BYTES = 16;
 const IMAGE_HEADER_BYTES = 64;
-const MACHINE_CODE = 2;
+const KIND = { machineCode: 2, forLinkTime: 8 };
+/** What a link with -dlto calls its result, unless it was given -lineinfo. */
+const OPTIMISED_LINK = "lto";
 const FLAGS = { debug: 0x2, compressed: 0x2000 | 0x8000, specific: 0x10_0000, family: 0x20_0000 };
 /** A cubin with no function in it is smaller than this. */
 const EMPTY_CUBIN_BYTES = 4096;
@@ -36,6 +39,8 @@ interface Entry extends Image {
   name: string;
   isDebug: boolean;
   isEmpty: boolean;
+  /** The compiler's own form, which -dlto keeps for the linker. No GPU runs it. */
+  isForLinker: boolean;
   end: number;
 }
 
@@ -46,7 +51,7 @@ async function readEntry(file: BinaryFile, offset: number): Promise<Entry> {
   if (headerBytes < IMAGE_HEADER_BYTES || nameAt + nameBytes > headerBytes) throw unknownFormat();
   const payload = { offset: offset + headerBytes, size: Number(header.readBigUInt64LE(8)) };
   const name = nameBytes > 0 ? (await file.read({ offset: offset + nameAt, size: nameBytes })).toString() : "";
-  const isMachineCode = header.readUInt16LE(0) === MACHINE_CODE;
+  const isMachineCode = header.readUInt16LE(0) === KIND.machineCode;
   // nvcc links every program with a device-link image, usually empty. Its name is its inputs, each with a space after.
   const isEmpty =
     flags & FLAGS.compressed
@@ -54,6 +59,7 @@ async function readEntry(file: BinaryFile, offset: number): Promise<Entry> {
       : isMachineCode && payload.size < EMPTY_CUBIN_BYTES && !(await file.read(payload)).includes(".text.");
   return {
     ...{ name, isMachineCode, isEmpty, architecture: header.readUInt32LE(28), isDebug: (flags & FLAGS.debug) !== 0 },
+    isForLinker: header.readUInt16LE(0) === KIND.forLinkTime,
     suffix: flags & FLAGS.specific ? "a" : flags & FLAGS.family ? "f" : "",
     end: payload.offset + payload.size,
   };
@@ -76,10 +82,11 @@ export async function readUnits(file: BinaryFile, section: Section): Promise<Uni
       images.push(entry);
       offset = entry.end;
     }
-    const name = images.find((image) => image.name)?.name;
+    const name = images.find((image) => image.name && image.name !== OPTIMISED_LINK)?.name;
     const debugInfo = images.some(({ isDebug }) => isDebug) ? "full" : name ? "lines" : "none";
     const hasCode = images.length > 0 && !images.some(({ isEmpty }) => isEmpty);
-    if (hasCode) units.push({ source: name?.endsWith(" ") ? undefined : name, debugInfo, images });
+    const source = name?.endsWith(" ") ? undefined : name;
+    if (hasCode) units.push({ source, debugInfo, images: images.filter(({ isForLinker }) => !isForLinker) });
   }
   return units;
 }

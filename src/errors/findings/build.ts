@@ -2,10 +2,13 @@ import type { Finding, SourceMapping } from "../../protocol/findings";
 import { error, warning } from "./levels";
 
 const ADD_DEVICE_DEBUG_INFO = [
-  "nvcc: add -g -G.",
+  "nvcc: add -g -G, and remove any -dlto or -dopt=on.",
   "CMake, whose Debug type does not add it: target_compile_options(TARGET PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-G>).",
   'PyTorch: extra_cuda_cflags=["-g", "-G"] in load(), or extra_compile_args={"nvcc": ["-g", "-G"]} in setup.py.',
 ].join("\n");
+
+export const ADD_LINE_INFO =
+  "No line is known for this code. To see it, build with -lineinfo, which keeps the code optimised.";
 
 export const buildProblems = {
   unreadable: (path: string, reason: string) =>
@@ -41,8 +44,8 @@ export const buildProblems = {
     warning(
       "line-info-only",
       "line-information-only",
-      `${what} was built with -lineinfo, not -G: kernels show no variables, and optimised lines may have no code.`,
-      `Rebuild with -G in place of -lineinfo.\n${ADD_DEVICE_DEBUG_INFO}`,
+      `${what} was built with -lineinfo, or with -G and -dopt=on: kernels show no variables, and optimised lines may have no code.`,
+      `Rebuild with -G alone.\n${ADD_DEVICE_DEBUG_INFO}`,
     ),
   noHostDebugInfo: (name: string) =>
     warning(
