@@ -31,14 +31,24 @@ export const ASSERT: ExceptionKind = {
   precision: "thread",
 };
 
+/** The only one that the host causes. */
+export const MANAGED_ACCESS: ExceptionKind = {
+  numbers: [15],
+  names: /managed memory/i,
+  meaning: "The host touched managed memory while a kernel could be using it.",
+  causes: ["a missing cudaDeviceSynchronize, on a system without concurrent managed access"],
+  precision: "device",
+};
+
 const KINDS: ExceptionKind[] = [
   ASSERT,
+  MANAGED_ACCESS,
   { ...ILLEGAL_ADDRESS, numbers: [1], names: /lane illegal address/i, precision: "thread" },
   { ...ILLEGAL_ADDRESS, numbers: [10], names: /device illegal address/i, precision: "device" },
   { ...ILLEGAL_ADDRESS, numbers: [14, 30], names: /warp illegal address|mmu fault/i },
   {
-    numbers: [5, 32],
-    names: /warp out.of.range address|shared memory issue/i,
+    numbers: [5],
+    names: /warp out.of.range address/i,
     meaning: "A thread accessed shared or local memory outside what its block or stack has.",
     causes: [
       "an index past the end of a __shared__ or local array",
@@ -95,13 +105,6 @@ const KINDS: ExceptionKind[] = [
     causes: ["__trap(), or code that is marked unreachable", "inline PTX with operands that this GPU does not accept"],
   },
   {
-    numbers: [15],
-    names: /managed memory/i,
-    meaning: "The host touched managed memory while a kernel could be using it.",
-    causes: ["a missing cudaDeviceSynchronize, on a system without concurrent managed access"],
-    precision: "device",
-  },
-  {
     numbers: [17, 34],
     names: /block not present/i,
     meaning: "A thread accessed the shared memory of a block that is not in its cluster at the moment.",
@@ -139,8 +142,25 @@ const KINDS: ExceptionKind[] = [
   {
     numbers: [31],
     names: /barrier arrival/i,
-    meaning: "Threads arrived at a barrier in numbers that it does not expect.",
-    causes: ["a barrier in a branch that only some threads take", "a wrong thread count on a named barrier"],
+    meaning: "An mbarrier, such as a cuda::barrier, got more arrivals than it expects, or got one while it was locked.",
+    causes: [
+      "an expected count at initialisation that is lower than the number of threads that arrive",
+      "a thread that arrives twice in one phase",
+      "a barrier that is used before it is initialised",
+    ],
+  },
+  {
+    numbers: [32],
+    names: /shared memory issue|poison/i,
+    meaning: "An access to a cluster's shared memory met an error that the GPU could not correct.",
+    causes: ['a fault in the hardware: see "nvidia-smi -q -d ECC" and the Xid lines in the system log'],
+    precision: "device",
+  },
+  {
+    numbers: [36],
+    names: /\bTMA\b/i,
+    meaning: "A copy by the Tensor Memory Accelerator failed in the driver's code.",
+    causes: ["a tensor map that is invalid or was freed", "an address or size that is not aligned as the copy needs"],
   },
 ];
 

@@ -1,9 +1,11 @@
 /** A diagnosis in plain words. */
 import { basename } from "node:path";
+import { ADD_LINE_INFO } from "../errors/findings/build";
 import { formatDim, formatThread } from "../protocol/coordinates";
 import type { Barrier, CodePlace, Fault, ThreadsAt } from "../protocol/diagnosis";
 
 export const NOTHING_WRONG = "No GPU fault, and no thread waits at a barrier.";
+const MAX_INLINED_CALLS = 4;
 
 export function describePlace({ function: name, path, line }: CodePlace): string {
   const source = path && `${basename(path)}:${line}`;
@@ -11,22 +13,33 @@ export function describePlace({ function: name, path, line }: CodePlace): string
 }
 
 function describeCulprit({ kernelName, block, warp, thread }: Fault): string {
+  if (!block) return "The warp had exited when the GPU stopped, so its threads and their variables are gone.";
   if (thread) return `Kernel ${kernelName}, ${formatThread({ block, thread })}.`;
   if (!warp) return `Kernel ${kernelName} was running. The GPU does not tell which warp or thread was at fault.`;
   const threads = `threads ${formatDim(warp.first)} to ${formatDim(warp.last)}`;
   return `Kernel ${kernelName}, block ${formatDim(block)}, warp ${warp.index}: one or more of ${threads}. The GPU does not tell which.`;
 }
 
+/** A library's calls can nest dozens deep, and the outermost are the user's. */
+function describeInlining(calls: CodePlace[]): string[] {
+  const lines = calls.map((call) => `  inlined at ${describePlace(call)}`);
+  const hidden = lines.length - MAX_INLINED_CALLS;
+  if (hidden > 1) lines.splice(1, hidden, `  … ${hidden} more inlined calls`);
+  return lines;
+}
+
 export function describeFault(fault: Fault): string {
-  const { name, place, stoppedAt, assertion, meaning, causes, thread, memcheckHelps } = fault;
+  const { name, place, inlinedAt = [], stoppedAt, assertion, meaning, causes, thread, memcheckHelps } = fault;
   const lines = [
     place ? `${name} at ${describePlace(place)}.` : `${name}. The GPU does not tell which line caused it.`,
+    ...describeInlining(inlinedAt),
     assertion ? `Assertion failed: ${assertion}` : meaning,
     describeCulprit(fault),
     stoppedAt && `The warp ran on to ${describePlace(stoppedAt)}, and the variables shown are as they are there.`,
     /assert/i.test(name) &&
       "The assert has reused the thread's registers. To see every variable, run to this line in this thread.",
     !assertion && `Usual causes: ${causes.join("; ")}.`,
+    place && !place.line && ADD_LINE_INFO,
     !thread && memcheckHelps && "compute-sanitizer's memcheck can find the exact thread.",
   ];
   return lines.filter(Boolean).join("\n");

@@ -1,7 +1,7 @@
 import { numberOf, textOf, tupleOf, type MiTuple } from "../mi/records";
 import type { PathMap } from "../protocol/pathMap";
 import { parseCudaFocus, type CudaFocus } from "./cuda";
-import { parseFrame, type Frame } from "./frames";
+import { addressOf, parseFrame, type Frame } from "./frames";
 
 /** Our own reason, for a halt at a breakpoint that a step has set. */
 export const STEP_MARK = "step-mark";
@@ -16,6 +16,8 @@ export interface Halt {
   frame?: Frame;
   breakpoint?: number;
   signal?: { name: string; meaning: string };
+  /** A GPU exception, which may come with any signal. It has no `focus` of its own once its warp has exited. */
+  exception?: { name?: string; address?: bigint };
   watched?: { before?: string; after?: string };
   /** The debugger is about to delete a watchpoint whose frame it cannot find. */
   endsWatchpoint?: boolean;
@@ -28,13 +30,16 @@ export function parseHalt(fields: MiTuple, paths: PathMap): Halt {
   const watched = tupleOf(fields.value);
   const signal = textOf(fields["signal-name"]);
   const exitCode = textOf(fields["exit-code"]);
+  const exception = { name: textOf(fields.exception_name), address: addressOf(fields.pc) };
   return {
-    reason: textOf(fields.reason) ?? "",
+    // From 13.3 on, a kernel's entry is "breakpoint-hit/cuda-application".
+    reason: textOf(fields.reason)?.split("/")[0] ?? "",
     hostThread: numberOf(fields["thread-id"]),
     focus: parseCudaFocus(fields),
     frame: frame && parseFrame(frame, paths),
     breakpoint: numberOf(fields.bkptno ?? watchpoint?.number),
     signal: signal ? { name: signal, meaning: textOf(fields["signal-meaning"]) ?? signal } : undefined,
+    exception: (exception.name ?? exception.address) ? exception : undefined,
     watched: watched && { before: textOf(watched.old), after: textOf(watched.new ?? watched.value) },
     endsWatchpoint: fields.wpnum !== undefined,
     exitCode: exitCode ? parseInt(exitCode, 8) : undefined,

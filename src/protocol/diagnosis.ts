@@ -12,15 +12,18 @@ export interface Fault {
   name: string;
   meaning: string;
   causes: string[];
-  kernel: number;
-  kernelName: string;
-  block: Dim3;
+  /** These three are absent when the warp at fault has exited, which leaves no trace of whose it was. */
+  kernel?: number;
+  kernelName?: string;
+  block?: Dim3;
   /** The warp's position in its block, and the threads that it spans. Without it, `block` is only the focus. */
   warp?: { index: number; first: Dim3; last: Dim3 };
   /** Set only when the GPU tells the thread and not just the warp. */
   thread?: Dim3;
   /** Absent when the GPU does not tell which instruction faulted. */
   place?: CodePlace;
+  /** Set when `place` is in an inlined function: the calls that lead there, innermost first, with paths as built. */
+  inlinedAt?: CodePlace[];
   /** Set when the warp has run on from the fault. Its variables are as they are here. */
   stoppedAt?: CodePlace;
   /** The text of a failed assert. */

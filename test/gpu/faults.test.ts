@@ -100,3 +100,15 @@ test("PyTorch's and CuPy's harmless warnings are folded, and do not stop", async
   assert.match(session.output("console"), /\d+ harmless or repeated CUDA warnings were folded/);
   assert.doesNotMatch(session.output("console"), /error detected/);
 });
+
+test("a fault in optimised code names the function that was inlined", async (t) => {
+  const session = await DebugSession.launchAndStop(t, { program: compile("inlinedFault.cu", ["-O3", "-lineinfo"]) });
+  const { place, inlinedAt } = (await session.request("cuda/diagnosis")).fault;
+  assert.deepEqual(
+    [place, ...inlinedAt].map((each) => [each.function, each.line]),
+    [
+      ["fetch", lineOf("inlinedFault.cu", "wild-load")],
+      ["gather", lineOf("inlinedFault.cu", "call")],
+    ],
+  );
+});

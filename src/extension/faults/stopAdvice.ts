@@ -70,7 +70,7 @@ function adviseOnFault(session: vscode.DebugSession, fault: Fault): void {
     offer("information", `${what}. The GPU does not tell which thread did it; memcheck can.`, {
       "Find the Exact Thread": () => findExactThread(session, fault),
     });
-  } else if (thread && place?.path && place.line) {
+  } else if (block && thread && place?.path && place.line) {
     const runTo = { path: place.path, line: place.line, focus: formatThread({ block, thread }) };
     offer("information", `${what}, in ${runTo.focus}. A new run can stop it before that, with its variables intact.`, {
       "Debug This Thread": () => debugFaultedThread(session, name, runTo),

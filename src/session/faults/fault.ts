@@ -1,10 +1,9 @@
 /** A GPU exception: what it is, where it happened, and how much is known of who caused it. */
-import { ASSERT, exceptionKind } from "../../diagnose/exceptions";
+import { ASSERT, exceptionKind, MANAGED_ACCESS, type ExceptionKind } from "../../diagnose/exceptions";
 import { ignoreRefusal } from "../../errors/debugging";
 import { exceptionOfFocus } from "../../gdb/cuda";
-import { addressOf, type Frame } from "../../gdb/frames";
+import { addressOf, withoutArguments, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
-import { frameAt } from "../../gdb/symbols";
 import { evaluate } from "../../gdb/variables";
 import { readSourceText } from "../../host/textFiles";
 import { fromLinear, volume, WARP_SIZE, warpIndex, type GpuThread } from "../../protocol/coordinates";
@@ -12,19 +11,22 @@ import type { CodePlace, Fault } from "../../protocol/diagnosis";
 import { kernelById } from "../grid/residency";
 import { isUserCode, readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
+import { faultingCodeAt, type FaultingCode } from "./faultingCode";
+
+const EXCEPTION_SIGNAL = /^CUDA_EXCEPTION_(\d+)/;
 
 export const placeOf = ({ function: name, path, line }: Frame): CodePlace => ({ function: name, path, line });
 
 /** The instruction at which a thread's warp faulted. The GPU stops later, often some lines on. */
-export function faultingFrame(stop: Stop, owner: GpuThread): Promise<Frame | undefined> {
-  return readIn({ stop, owner, frame: 0 }, async (gdb) => {
-    const address = addressOf(await evaluate(gdb, "$errorpc").catch(ignoreRefusal));
-    return address ? frameAt(gdb, address) : undefined;
-  });
+export async function faultingFrame(stop: Stop, owner: GpuThread): Promise<FaultingCode | undefined> {
+  const printed = await readIn({ stop, owner, frame: 0 }, (gdb) => evaluate(gdb, "$errorpc").catch(ignoreRefusal));
+  const address = addressOf(printed);
+  return address ? faultingCodeAt(stop, address) : undefined;
 }
 
 export function isSamePlace(a: Frame, b: Frame | undefined): boolean {
-  return a.line === b?.line && a.path === b?.path;
+  if (a.line !== b?.line || a.path !== b?.path) return false;
+  return a.line !== undefined || (a.function ?? "") === withoutArguments(b?.function ?? "");
 }
 
 /** The driver prints an assert's text, which a dump does not keep; the source line is next best. */
@@ -37,28 +39,63 @@ function assertionText(programOutput: string, { path, line = 0 }: Frame): string
   return /assert\w*\s*\((.*)\)\s*;/i.exec(code)?.[1];
 }
 
-export async function readFault(stop: Stop, halt: Halt, programOutput: string): Promise<Fault | undefined> {
-  const { focus: owner, signal } = halt;
-  const number = /^CUDA_EXCEPTION_(\d+)/.exec(signal?.name ?? "")?.[1];
-  if (!owner || (signal && number === undefined)) return undefined;
-  const name = signal?.meaning ?? (await readIn({ stop, owner, frame: 0 }, exceptionOfFocus));
-  if (!name) return undefined;
-  const kind = exceptionKind(name, number === undefined ? undefined : Number(number));
+/** The halt's own word, or else the focused lane's. An API error or a dump tells of an assert in no other way. */
+async function exceptionName(stop: Stop, { signal, exception, focus }: Halt): Promise<string | undefined> {
+  if (signal && EXCEPTION_SIGNAL.test(signal.name)) return signal.meaning;
+  return exception?.name ?? (focus && (await laneException(stop, focus)));
+}
+
+function laneException(stop: Stop, owner: GpuThread): Promise<string | undefined> {
+  return readIn({ stop, owner, frame: 0 }, exceptionOfFocus);
+}
+
+function placesOf(code: FaultingCode | undefined): Pick<Fault, "place" | "inlinedAt"> {
+  return { place: code && placeOf(code), inlinedAt: code?.inlinedAt };
+}
+
+type Particulars = Omit<Fault, "name" | "meaning" | "causes" | "memcheckHelps">;
+
+/** Only the SM remembers such a fault, and at most its instruction. */
+async function inExitedWarp(stop: Stop, address: bigint | undefined): Promise<Particulars> {
+  return placesOf(address ? await faultingCodeAt(stop, address) : undefined);
+}
+
+/** Nothing when the focused warp is only a bystander. */
+async function inFocusedWarp(
+  stop: Stop,
+  owner: GpuThread,
+  kind: ExceptionKind,
+  programOutput: string,
+): Promise<Particulars | undefined> {
   const [kernel, { frames }] = await Promise.all([kernelById(stop, owner.kernel), readStack(stop, owner)]);
   const asserting = kind === ASSERT ? (frames.find((frame) => isUserCode(stop, owner, frame)) ?? frames[1]) : undefined;
   const faulting = asserting ?? (await faultingFrame(stop, owner));
+  if (!faulting && kind.precision !== "device" && !(await laneException(stop, owner))) return undefined;
   const index = warpIndex(owner.thread, kernel);
   const threadAt = (linear: number): GpuThread["thread"] =>
     fromLinear(Math.min(linear, volume(kernel.blockDim) - 1), kernel.blockDim);
   const warp = { index, first: threadAt(index * WARP_SIZE), last: threadAt((index + 1) * WARP_SIZE - 1) };
   const ranOn = !asserting && faulting && !isSamePlace(faulting, frames[0]) ? frames[0] : undefined;
   return {
-    ...{ name, meaning: kind.meaning, causes: kind.causes, memcheckHelps: kind.memcheckHelps ?? false },
     ...{ kernel: kernel.kernel, kernelName: kernel.name, block: owner.block },
     warp: kind.precision === "device" && !faulting ? undefined : warp,
     thread: kind.precision === "thread" ? owner.thread : undefined,
-    place: faulting && placeOf(faulting),
+    ...placesOf(faulting),
     stoppedAt: ranOn && placeOf(ranOn),
     assertion: asserting && assertionText(programOutput, asserting),
+  };
+}
+
+export async function readFault(stop: Stop, halt: Halt, programOutput: string): Promise<Fault | undefined> {
+  const { focus, signal, exception } = halt;
+  const name = await exceptionName(stop, halt);
+  if (!name) return undefined;
+  const number = EXCEPTION_SIGNAL.exec(signal?.name ?? "")?.[1];
+  const kind = exceptionKind(name, number === undefined ? undefined : Number(number));
+  if (kind === MANAGED_ACCESS && !focus) return undefined;
+  const particulars = focus && (await inFocusedWarp(stop, focus, kind, programOutput));
+  return {
+    ...{ name, meaning: kind.meaning, causes: kind.causes, memcheckHelps: kind.memcheckHelps ?? false },
+    ...(particulars ?? (await inExitedWarp(stop, exception?.address))),
   };
 }

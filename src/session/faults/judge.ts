@@ -34,16 +34,11 @@ export class FaultJudge {
     const { name = "", meaning = "" } = halt.signal ?? {};
     const owner = ownerOf(halt);
     if (name === "SIGINT") return this.pause(stop, halt);
-    if (name !== "CUDA API ERROR") {
-      const plain = {
-        reason: "exception",
-        owner,
-        exceptionName: name,
-        description: meaning,
-        text: `${name}: ${meaning}`,
-      } as const;
-      return (await this.gpuException(stop, halt)) ?? plain;
-    }
+    // cuda-gdb stops at any failed call, a harmless one too, when it finds that the GPU has faulted meanwhile.
+    const exception = await this.gpuException(stop, halt);
+    if (exception) return exception;
+    if (name !== "CUDA API ERROR")
+      return { reason: "exception", owner, exceptionName: name, description: meaning, text: `${name}: ${meaning}` };
     if (isHarmless(meaning)) return undefined;
     const exceptionName = /returned (\w+)/.exec(meaning)?.[1] ?? name;
     const [text, topFrame] = [this.apiMessages.describe(meaning), await userFrameLevel(stop, owner)];
@@ -68,7 +63,8 @@ export class FaultJudge {
     const fault = await readFault(stop, halt, await this.programOutput());
     if (!fault) return undefined;
     const owner = ownerOf(halt);
-    const topFrame = halt.frame?.function?.startsWith("__assert") ? await userFrameLevel(stop, owner) : undefined;
+    const isInLibrary = !halt.focus || halt.frame?.function?.startsWith("__assert");
+    const topFrame = isInLibrary ? await userFrameLevel(stop, owner) : undefined;
     const text = describeFault(fault);
     return this.announced({
       reason: "exception",
