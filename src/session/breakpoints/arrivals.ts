@@ -19,8 +19,12 @@ function passingThreads({ filter }: Binding, kernel: Kernel, warp: Warp): GpuThr
 
 /** Finds the GPU threads that stand at a breakpoint, and remembers which places have been dealt with. */
 export class Arrivals {
-  /** Warps stay where they are through steps, so a place is judged only once until the GPU runs again. */
+  /**
+   * Warps stay where they are through steps, so a place is judged only once until the GPU runs again: at a halt for
+   * every breakpoint, and in a sweep for one at a time.
+   */
   private readonly judged = new Set<string>();
+  private readonly misplaced = new WeakSet<Halt>();
 
   /** Narrows the threads that a sweep finds at a breakpoint. */
   admit = (_stop: Stop, _binding: Binding, threads: GpuThread[]): Promise<GpuThread[]> => Promise.resolve(threads);
@@ -29,8 +33,15 @@ export class Arrivals {
   constructor(private readonly onSearched: (blocks: number, total: number) => void) {}
 
   /** A step's own breakpoint halts the GPU before anyone has asked the user's at that place. */
-  markJudged({ reason, focus, frame }: Halt): void {
-    if (focus && frame && reason !== STEP_MARK) this.judged.add(placeKey(focus.kernel, frame.address));
+  markJudged(halt: Halt): void {
+    const { reason, focus, frame } = halt;
+    if (!focus || !frame || reason === STEP_MARK || this.misplaced.has(halt)) return;
+    this.judged.add(placeKey(focus.kernel, frame.address));
+  }
+
+  /** The halt names a thread at some other breakpoint than the one that was hit, and says nothing of that place. */
+  markMisplaced(halt: Halt): void {
+    this.misplaced.add(halt);
   }
 
   onGpuRuns(): void {
@@ -51,21 +62,23 @@ export class Arrivals {
     return others.length < threads.length ? [focus, ...others] : others;
   }
 
-  /** The threads at each breakpoint's places that are not judged yet, which they then are. */
-  async unjudged(stop: Stop, bindings: Binding[]): Promise<{ binding: Binding; threads: GpuThread[] }[]> {
-    const found: { binding: Binding; threads: GpuThread[] }[] = [];
+  /** The threads at a breakpoint's places where it is not judged yet, which it then is. */
+  async unjudged(stop: Stop, binding: Binding): Promise<GpuThread[]> {
+    const found: GpuThread[] = [];
     const places: string[] = [];
-    for (const kernel of bindings.length > 0 ? await kernelsAt(stop) : []) {
-      for (const binding of bindings) {
-        const open = [...binding.deviceAddresses].filter(
-          (address) => !this.judged.has(placeKey(kernel.kernel, address)),
-        );
-        const candidates = open.length > 0 ? await this.candidateWarps(stop, binding, kernel) : [];
-        const warps = candidates.filter(({ address }) => open.includes(address));
-        for (const { address } of warps) places.push(placeKey(kernel.kernel, address));
-        const threads = warps.flatMap((warp) => passingThreads(binding, kernel, warp));
-        found.push({ binding, threads: await this.admit(stop, binding, threads) });
-      }
+    for (const kernel of await kernelsAt(stop)) {
+      const keysOf = (address: bigint): [string, string] => {
+        const place = placeKey(kernel.kernel, address);
+        return [place, `${place} ${binding.number}`];
+      };
+      const open = [...binding.deviceAddresses].filter(
+        (address) => !keysOf(address).some((key) => this.judged.has(key)),
+      );
+      const candidates = open.length > 0 ? await this.candidateWarps(stop, binding, kernel) : [];
+      const warps = candidates.filter(({ address }) => open.includes(address));
+      for (const { address } of warps) places.push(keysOf(address)[1]);
+      const threads = warps.flatMap((warp) => passingThreads(binding, kernel, warp));
+      for (const thread of await this.admit(stop, binding, threads)) found.push(thread);
     }
     for (const place of places) this.judged.add(place);
     return found;

@@ -17,6 +17,8 @@ export class Binding {
   hits = 0;
   /** Set when the debugger has counted a hit that has not been judged. */
   wasHit = false;
+  /** Threads may have passed it without being looked at. */
+  mayHaveMissed = false;
 
   /** Set when we evaluate the condition, and the debugger's own breakpoint has none. */
   condition: Condition | undefined;

@@ -82,7 +82,11 @@ export class BreakpointController {
 
   onEnded(): void {
     const unreached = this.list.all.find(({ spec }) => spec.internal);
-    if (unreached) this.client.print("important", `No thread with ${unreached.spec.condition} reached that line.\n`);
+    if (unreached)
+      this.client.print(
+        "important",
+        `The session ended before a thread with ${unreached.spec.condition} was seen at that line.\n`,
+      );
     this.endRun();
   }
 

@@ -60,6 +60,20 @@ function describeWatch({ watched: { before, after } = {} }: Halt): string | unde
   return before === undefined ? after && `The value is ${after}` : `Changed from ${before} to ${after}`;
 }
 
+/**
+ * cuda-gdb tests a condition in the lanes at every breakpoint, and names the first where it is true, even if that one
+ * stands at another.
+ */
+function isMisplaced({ focus, frame }: Halt, hit: Binding[]): boolean {
+  const onGpu = hit.filter(({ deviceAddresses }) => deviceAddresses.size > 0);
+  if (!focus || !frame || !onGpu.some(({ breakpoint }) => breakpoint.spec.condition)) return false;
+  return !hit.some((each) => each.deviceAddresses.has(frame.address) || each.falseAddresses.has(frame.address));
+}
+
+function sharePlace(a: Binding, b: Binding): boolean {
+  return [...a.deviceAddresses].some((address) => b.deviceAddresses.has(address));
+}
+
 export class HitJudge {
   constructor(
     private readonly stop: Stop,
@@ -73,11 +87,16 @@ export class HitJudge {
     const { bindings, arrivals, stop } = this;
     await Promise.all(bindings.map(({ settled }) => settled));
     const named = bindings.filter((binding) => binding.wasHit || binding.owns(halt.breakpoint));
+    if (isMisplaced(halt, named)) {
+      for (const binding of named) binding.wasHit = false;
+      arrivals.markMisplaced(halt);
+      return this.sweep(named);
+    }
     let report = named.some((binding) => binding.owns(halt.breakpoint)) ? undefined : reportForeign(halt);
     for (const binding of named) {
       binding.wasHit = false;
       if (halt.frame && binding.falseAddresses.has(halt.frame.address)) continue;
-      if (halt.focus && isMutedOnGpu(binding, bindings)) continue;
+      if (halt.focus && this.isMuted(binding)) continue;
       if (!(await this.mayPass(binding, halt))) continue;
       const [{ condition, filter }, { spec }] = [binding, binding.breakpoint];
       // The debugger has moved the focus to a thread where it finds the condition true, which saves listing the others.
@@ -93,15 +112,25 @@ export class HitJudge {
     return report && { ...report, text: describeWatch(halt) };
   }
 
-  /** The GPU breakpoints that warps have reached without the debugger saying so. Call it before they run on. */
-  async sweep(): Promise<StopReport | undefined> {
-    const onGpu = this.bindings.filter((each) => each.deviceAddresses.size > 0 && !isMutedOnGpu(each, this.bindings));
-    let report: StopReport | undefined;
-    for (const { binding, threads } of await this.arrivals.unjudged(this.stop, onGpu)) {
-      const owner = await this.visit(binding, threads);
-      if (owner !== undefined) report ??= reportOf(binding, owner);
+  /**
+   * The GPU breakpoints that warps have reached without the debugger saying so. Call it before they run on, until it
+   * gives nothing: each place that stops gets a stop of its own.
+   */
+  async sweep(wanted = this.bindings): Promise<StopReport | undefined> {
+    let first: { binding: Binding; report: StopReport } | undefined;
+    for (const binding of wanted) {
+      if (binding.deviceAddresses.size === 0 || this.isMuted(binding)) continue;
+      if (first && !binding.breakpoint.spec.logMessage && !sharePlace(first.binding, binding)) continue;
+      const owner = await this.visit(binding, await this.arrivals.unjudged(this.stop, binding));
+      if (owner !== undefined) first ??= { binding, report: reportOf(binding, owner) };
     }
-    return report;
+    return first?.report;
+  }
+
+  private isMuted(binding: Binding): boolean {
+    const isMuted = isMutedOnGpu(binding, this.bindings);
+    binding.mayHaveMissed ||= isMuted;
+    return isMuted;
   }
 
   private async mayPass(binding: Binding, halt: Halt): Promise<boolean> {
@@ -136,6 +165,7 @@ export class HitJudge {
     let [logged, outcomes]: [number, (boolean | DebuggerRefusal)[]] = [0, []];
     for (const [index, owner] of candidates.entries()) {
       if (logged === MAX_LOGGED_THREADS || (index > 0 && this.listener.interrupted())) {
+        binding.mayHaveMissed = true;
         const skipped = logMessage ? "are not logged" : `were not tested for "${condition}"`;
         this.listener.print(
           `${candidates.length - index} more threads were here and ${skipped}. Narrow it to a block.\n`,
