@@ -2,8 +2,8 @@
 import type { CodePlace, Diagnosis, ThreadsAt } from "../../protocol/diagnosis";
 import type { Focus } from "../../protocol/messages";
 import { describeFocus } from "../focus";
-import { sharesOf } from "../grid/barriers";
-import { readLocations, threadGroups } from "../grid/locations";
+import { crowdsOf } from "../grid/crowds";
+import { threadGroups } from "../grid/locations";
 import { kernelById } from "../grid/residency";
 import type { Session } from "../session";
 import { inspect } from "../values/inspector";
@@ -36,14 +36,10 @@ export async function triage(session: Session): Promise<Triage> {
     const values = await inspect({ stop, owner, frame: frame.level }, (language) => language.locals());
     return { ...placeOf(frame), locals: values.map(({ name, type, text }) => ({ name, type, value: text })) };
   });
-  const [groups, counts] = await Promise.all([threadGroups(stop), readLocations(stop)]);
-  const locations = groups.map(async ({ kernel: id, kernelName, runs, threads }, index) => {
-    const kernel = await kernelById(stop, id);
-    const named = threadsAt(
-      kernel,
-      runs.flatMap((run) => sharesOf(run, kernel.blockDim)),
-    );
-    return { kernel: id, kernelName, ...named, threads, waiting: counts[index]?.waiting ?? 0 };
+  const locations = (await crowdsOf(stop, await threadGroups(stop))).map(async ({ location, shares }) => {
+    const { kernel, kernelName, path, line, threads, waiting } = location;
+    const { examples } = threadsAt(await kernelById(stop, kernel), shares);
+    return { kernel, kernelName, path, line, threads, examples, waiting };
   });
   return {
     ...(await diagnose(stop, report)),
