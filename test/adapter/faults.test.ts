@@ -85,7 +85,7 @@ test("triage prints the fault, the stack with its locals, and the threads", () =
   );
   assert.match(
     triage([dump("hang")]).stdout,
-    / 2 in hang at faults\.cu:32: block \(0,0,0\) thread \(33,0,0\), block \(1,0,0\) thread \(33,0,0\)\n +62 in hang at faults\.cu:34, 62 waiting/,
+    / 2 in hang at faults\.cu:32: block \(0,0,0\) thread \(33,0,0\), block \(1,0,0\) thread \(33,0,0\)\n +126 in hang at faults\.cu:34, 126 waiting at a barrier\n$/,
   );
   assert.match(triage([dump("pair")]).stdout, /^No GPU fault/);
 });

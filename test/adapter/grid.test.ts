@@ -25,7 +25,7 @@ test("barriers are found without the source too", async (t) => {
   const session = await DebugSession.openDump(t, "hang", { sourceFileMap: {} });
   assert.deepEqual(
     summarize(await session.request("cuda/locations")).map(([, , , waiting]) => waiting),
-    [0, 62, 64],
+    [0, 126],
   );
 });
 

@@ -244,8 +244,7 @@ export async function checkHang(t, session) {
       locations.map(({ line, threads, waiting }) => [line, threads, waiting]),
       [
         [spin, 2, 0],
-        [34, 62, 62],
-        [35, 64, 64],
+        [34, 126, 126],
       ],
     );
     assertIncludes(locations[0], { kernel: 0, kernelName: "hang", path: join(PROGRAMS, "faults.cu") });

@@ -3,7 +3,7 @@ import { listActiveSms, listThreadRuns, type Kernel, type ThreadRun } from "../.
 import type { GpuThread } from "../../protocol/coordinates";
 import type { ThreadLocation } from "../../protocol/messages";
 import type { Stop } from "../stop";
-import { findWaits } from "./barriers";
+import { crowdsOf } from "./crowds";
 import { kernelById, kernelsAt } from "./residency";
 
 export type ThreadGroup = Omit<ThreadLocation, "waiting"> & { runs: ThreadRun[] };
@@ -75,14 +75,5 @@ export async function threadGroupsInBlock(stop: Stop, thread: GpuThread): Promis
 }
 
 export async function readLocations(stop: Stop): Promise<ThreadLocation[]> {
-  const groups = await threadGroups(stop);
-  const waits = await findWaits(
-    stop,
-    groups.flatMap(({ runs }) => runs),
-  );
-  const held = waits.flatMap(({ waiting }) => waiting);
-  return groups.map(({ runs, ...group }) => {
-    const own = new Set(runs);
-    return { ...group, waiting: held.reduce((sum, { run, count }) => sum + (own.has(run) ? count : 0), 0) };
-  });
+  return (await crowdsOf(stop, await threadGroups(stop))).map(({ location }) => location);
 }
