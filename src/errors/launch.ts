@@ -1,3 +1,4 @@
+import { FREE_RESOURCES } from "./findings/machine";
 import { UserError } from "./userError";
 
 export const launchErrors = {
@@ -33,6 +34,19 @@ export const launchErrors = {
   alreadyDebugged: (pid: number, tracer: number) =>
     new UserError(`Process ${pid} is being debugged by process ${tracer}. Detach that debugger first.`),
   attachFailed: (pid: number, reason: string) =>
+    new UserError(
+      `Attaching to process ${pid} failed: ${reason}\nCheck that it still runs, or launch it from the debugger.`,
+    ),
+  attachLacksResources: (pid: number, said: string) =>
+    new UserError(
+      `The driver did not let the debugger attach to the GPU side of process ${pid}: ${said}\n${FREE_RESOURCES}`,
+    ),
+  attachFailedOnGpu: (pid: number, said: string) =>
+    new UserError(
+      `Attaching to the GPU side of process ${pid} failed: ${said}\n` +
+        'Use the cuda-gdb of the CUDA version that nvidia-smi shows ("debuggerPath" chooses it), or launch the program from the debugger.',
+    ),
+  attachForbidden: (pid: number, reason: string) =>
     new UserError(
       `Attaching to process ${pid} failed: ${reason}\n` +
         'It must be your own process. If ptrace is not permitted, run "sudo sysctl kernel.yama.ptrace_scope=0", ' +

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { listProcesses } from "../../src/host/processes";
 import { DebugSession } from "../support/debugSession";
 import { assertRunsFree, compile, isAlive, lineOf, startProgram } from "../support/programs";
+import { debuggerSending, logged } from "../support/rewrittenDebugger";
 
 const program = compile("host.cpp");
 const spinner = (t, env = {}) => startProgram(t, program, ["spin"], env).pid;
@@ -73,6 +74,32 @@ test("a bad id, a missing process and one that is debugged already are told apar
   const pid = spinner(t);
   await DebugSession.attach(t, { processId: pid });
   assert.match(await refusal(pid), /is being debugged by process \d+/);
+});
+
+test("attaching prints nothing, though its reply has freed memory for a token", async (t) => {
+  const stray = ["\xd0\x9f\xf1\xc3^running", "p\x13U^running", "\xe1\x07", "\xf3U^running"];
+  const debuggerPath = debuggerSending(t, "^=thread-group-started", ...stray);
+  const session = await DebugSession.attach(t, { processId: spinner(t), debuggerPath, stopOnAttach: true });
+  await session.stopped();
+  assert.equal(session.output("console"), "");
+});
+
+test("an attach whose GPU side fails is refused with that cause, and the process runs on", async (t) => {
+  const lack = "The CUDA driver could not allocate operating system resources for attaching to the application.";
+  for (const [record, cause] of [
+    [logged(lack), /could not allocate operating system resources[^]*TMPDIR/],
+    [`^error,msg="${lack}"`, /could not allocate operating system resources[^]*TMPDIR/],
+    ['\xd0\x9f^error,msg="Attach failed due to an internal driver error: 10"', /GPU side.*internal driver error/],
+  ] as const) {
+    const [pid, session] = [spinner(t), await DebugSession.open(t)];
+    await session.request("configurationDone");
+    const debuggerPath = debuggerSending(t, "^=thread-group-started", record);
+    const refusal = await session.refusal("attach", { processId: pid, debuggerPath });
+    assert.match(refusal, cause);
+    assert.doesNotMatch(refusal, /ptrace/);
+    await session.close();
+    await assertRunsFree(pid);
+  }
 });
 
 test("processes are listed with their rank, in its order", async (t) => {

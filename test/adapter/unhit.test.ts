@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
-import { appendFileSync, copyFileSync, cpSync, utimesSync } from "node:fs";
+import { appendFileSync, copyFileSync, cpSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { debuggerVersion } from "../support/debuggerVersion";
+import { DebugSession } from "../support/debugSession";
 import { compile, PROGRAMS, temporaryFolder, writeScript } from "../support/programs";
+import { debuggerSending, logged } from "../support/rewrittenDebugger";
 import { buildLibrary, buildProgram, MAIN, OTHER, standInDriver, WatchedSession } from "../support/unhit";
 
 const [DEBUG, PLAIN] = ["-g -G -arch=sm_90", "-g -arch=sm_90"];
@@ -23,11 +26,10 @@ function copyOfSources(t) {
   return folder;
 }
 
-/** A real cuda-gdb that also says these lines, or sends these notifications, when the program ends. */
+/** A real cuda-gdb that also says these lines, or sends these records, when the program ends. */
 function debuggerSaying(t, ...lines) {
-  const records = lines.map((line) => (line.startsWith("=") ? line : `&"${line}\\\\n"`));
-  const inserts = records.map((record) => `-e '/^=thread-group-exited/i ${record}'`).join(" ");
-  return writeScript(join(temporaryFolder(t), "gdb"), `cuda-gdb "$@" | sed -u ${inserts}`);
+  const records = lines.map((line) => (/^[=^&~]/.test(line) ? line : logged(line)));
+  return debuggerSending(t, "^=thread-group-exited", ...records);
 }
 
 test("a sound set-up is silent until the exit, which says that the kernel never ran", async (t) => {
@@ -35,7 +37,7 @@ test("a sound set-up is silent until the exit, which says that the kernel never 
   await watched.session.stopped();
   watched.assertSilent();
   await watched.session.finish();
-  watched.assertExplains(/never launched: this process ended without using CUDA/);
+  watched.assertExplains(/never launched by this process, which ended without using CUDA/);
   const [{ breakpoints }] = watched.session.events("cuda/unhit");
   assert.deepEqual(
     breakpoints.map(({ line, findings }) => `${line} ${findings.map(({ id }) => id)}`),
@@ -132,4 +134,69 @@ test("the driver's log is shown when it comes as notifications, as from cuda-gdb
     (await run(t, leaving(sound, { debuggerPath, onAPIError }), {}, standInDriver(t).env)).console;
   assert.match(await consoleWith("ignore"), /too large\n.*cuLaunchKernel returned CUDA_ERROR_INVALID_VALUE\n/);
   assert.doesNotMatch(await consoleWith("hide"), /too large|cuLaunchKernel|folded/);
+});
+
+const CANNOT_SUSPEND = "Error: Failed to suspend device for CUDA device 0, error=CUDBG_ERROR_INTERNAL(0xa).";
+
+test("a failure of the debugger's GPU side gets one cause with the versions, whatever record has it", async (t) => {
+  const records = {
+    "a log line": logged(CANNOT_SUSPEND),
+    "a console line": `~${logged(CANNOT_SUSPEND).slice(1)}`,
+    "a refusal": `^error,msg="${CANNOT_SUSPEND}"`,
+    "a value": `^done,value="<error reading variable: ${CANNOT_SUSPEND}\\n>"`,
+  };
+  for (const [name, record] of Object.entries(records)) {
+    await t.test(name, async (t) => {
+      const debuggerPath = debuggerSaying(t, record, record);
+      const watched = await run(t, leaving(sound, { debuggerPath }), { [MAIN]: ["store"] }, standInDriver(t).env);
+      const version = debuggerVersion();
+      watched.assertExplains(/could not debug the GPU.*Failed to suspend device.*CUDBG_ERROR_INTERNAL/);
+      const told = watched.session.output("important");
+      assert.ok(told.includes(`from CUDA ${version}, and the driver is 580.178.04, for CUDA ${version}.`), told);
+      assert.equal(told.match(/could not debug/g).length, 1);
+      assert.doesNotMatch(watched.console, /never launched|no thread reached/);
+    });
+  }
+});
+
+test("a bad address, and a program's own text, are no failure of the debugger", async (t) => {
+  const debuggerPath = debuggerSaying(
+    t,
+    "Error: read_global_memory(): Failed to read global memory at 0x10, error=CUDBG_ERROR_INVALID_MEMORY_ACCESS, error message=",
+    `^done,value="0x4006 \\"${CANNOT_SUSPEND}\\""`,
+    `~"$1 = \\"${CANNOT_SUSPEND}\\"\\n"`,
+  );
+  const watched = await run(t, leaving(sound, { debuggerPath }), { [MAIN]: ["store"] }, standInDriver(t).env);
+  assert.doesNotMatch(watched.console, /could not debug/);
+  watched.assertExplains(/never launched/);
+});
+
+test("a Python error inside the debugger is explained once", async (t) => {
+  const script = join(temporaryFolder(t), "broken.py");
+  writeFileSync(script, "gdb.events.stop.connect(lambda event: 1 / 0)\n");
+  const config = {
+    program: compile("host.cpp"),
+    debuggerPath: "gdb",
+    stopAtEntry: true,
+    initCommands: [`source ${script}`],
+  };
+  const session = await DebugSession.launchAndStop(t, config);
+  await session.go("next");
+  await session.go("next");
+  const said = session.output("console");
+  assert.match(said, /Python failed inside the debugger.*ZeroDivisionError[^]*needs no Python/);
+  assert.equal(said.match(/ZeroDivisionError/g).length, 1, said);
+});
+
+test("under WSL, a debug interface that is absent or unknown is told before the program starts", async (t) => {
+  for (const [registry, finding] of [
+    ['sleep 0.3; case "$2" in *GPUDebugger) exit 1;; esac', /debug interface is off in Windows/],
+    ["sleep 0.3; exit 1", /reg\.exe could not be asked/],
+  ] as const) {
+    const { folder, env } = standInDriver(t);
+    writeScript(join(folder, "reg.exe"), registry);
+    const { session } = await run(t, leaving(sound), { [MAIN]: ["store"] }, { ...env, WSL_DISTRO_NAME: "Debian" });
+    const told = session.messages.findIndex(({ body }) => finding.test(body?.output ?? ""));
+    assert.ok(told >= 0 && told < session.messages.findIndex(({ event }) => event === "process"));
+  }
 });

@@ -22,6 +22,7 @@ test("attaching finds a hung kernel, and detaching lets it go on", async (t) => 
   const session = await DebugSession.attach(t, { processId: child.pid, stopOnAttach: true });
   await session.stopped();
   await FAULT_CHECKS.hang(session);
+  assert.doesNotMatch(session.output("console"), /\^running|\ufffd/);
   await session.type("flag[0] = -1");
   const ended = once(child, "exit");
   await session.request("disconnect");

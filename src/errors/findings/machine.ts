@@ -1,3 +1,4 @@
+import type { Finding } from "../../protocol/findings";
 import { error, warning } from "./levels";
 
 const TOOLS = "a-tool-is-missing-or-does-not-start";
@@ -6,6 +7,25 @@ const INSTALL_CUDA_GDB =
   'Install the CUDA toolkit, or "conda install -c conda-forge cuda-gdb". "debuggerPath" names one in another place.';
 const MATCH_DRIVER =
   'Use the cuda-gdb of the CUDA version that nvidia-smi shows ("debuggerPath" chooses it), or update the older one.';
+
+export const FREE_RESOURCES =
+  "Give the program and the debugger the same TMPDIR, in which both may write and execute, and which is not full. " +
+  'Check that one user runs both, and the limits of "ulimit -n" and "ulimit -u".';
+
+/** `toolkit` is cuda-gdb's CUDA version, and `driverCuda` the newest that the driver supports. */
+export interface Versions {
+  toolkit?: string;
+  driver?: string;
+  driverCuda?: string;
+}
+
+export function withVersions(finding: Finding, { toolkit, driver, driverCuda }: Versions): Finding {
+  const ofDebugger = toolkit ? `cuda-gdb is from CUDA ${toolkit}` : "cuda-gdb did not tell its version";
+  const ofDriver = driver
+    ? `the driver is ${driver}${driverCuda ? `, for CUDA ${driverCuda}` : ""}`
+    : "\"nvidia-smi\" on the GPU's machine tells the driver's";
+  return { ...finding, message: `${finding.message.replace(/\.?$/, ".")} Here ${ofDebugger}, and ${ofDriver}.` };
+}
 
 export const toolProblems = {
   unsupportedSystem: (system: string) =>
@@ -81,8 +101,24 @@ export const toolProblems = {
     error(
       "debugger-failed",
       VERSIONS,
-      `cuda-gdb could not debug the GPU. It said: ${said}`,
-      'Run "lanewise doctor", or "Lanewise: Run Doctor" in the editor, to check the driver and the GPU.',
+      `cuda-gdb could not debug the GPU, so kernel breakpoints and faults may be missed. It said: ${said}`,
+      `${MATCH_DRIVER}\nEnd any other debugger or profiler on this GPU, and start again.\n` +
+        'Run "lanewise doctor", or "Lanewise: Run Doctor" in the editor, to check the driver and the GPU.',
+    ),
+  debuggerLacksResources: (said: string) =>
+    error(
+      "debugger-failed",
+      VERSIONS,
+      `The driver could not start its side of the debugger, so kernels cannot be debugged. cuda-gdb said: ${said}`,
+      FREE_RESOURCES,
+    ),
+  pythonFailed: (said: string) =>
+    warning(
+      "debugger-python-broken",
+      TOOLS,
+      `Python failed inside the debugger, in a pretty-printer, a script or its own set-up, not in your program: ${said}`,
+      "Lanewise needs no Python, so debugging goes on, and repeats of this are not shown.\n" +
+        "Fix or remove that script, or unset PYTHONHOME and PYTHONPATH for the debugger.",
     ),
 };
 

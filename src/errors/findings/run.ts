@@ -15,7 +15,7 @@ export const runProblems = {
     warning(
       "kernel-never-launched",
       "the-kernel-never-ran",
-      "The kernel was never launched: this process ended without using CUDA.",
+      "The kernel was never launched by this process, which ended without using CUDA.",
       'Check "args" and the program\'s output. If a child process launches the kernel, debug that process.',
     ),
   neverLaunched: (failuresHidden: boolean) =>
@@ -24,7 +24,7 @@ export const runProblems = {
       "the-kernel-never-ran",
       failuresHidden
         ? 'The kernel was never launched, or its launch failed and "onAPIError": "hide" kept that quiet.'
-        : "The kernel was never launched: no launch loaded this code onto the GPU.",
+        : "The kernel was never launched by this process: no launch loaded this code onto the GPU.",
       `Put a breakpoint on the launch to see whether the host gets there. ${CHECK_LAUNCH}`,
     ),
   noCodeForLine: (buildUnknown: boolean) =>
@@ -42,6 +42,13 @@ export const runProblems = {
       `The code was on the GPU, but no thread reached it${condition ? ` with ${condition}` : ""}` +
         `${setLate ? " after the breakpoint was set" : ""}. Its kernel did not run, or took another path.`,
       `${condition ? "Check the condition. " : ""}A breakpoint on the kernel's first line shows whether it runs.`,
+    ),
+  notSeen: (why: string) =>
+    warning(
+      "line-not-seen",
+      "no-thread-reached-the-line",
+      `It is not known whether a thread reached it: ${why}.`,
+      "Launch the program from the debugger, with a breakpoint on the kernel's first line.",
     ),
   badCondition: (condition: string) =>
     warning(

@@ -2,8 +2,9 @@ import { setImmediate } from "node:timers/promises";
 import { mayHaveGpuWithoutPreemption } from "../../diagnose/doctor/gpus";
 import { buildProblems } from "../../errors/doctor";
 import { ignoreUserError } from "../../errors/userError";
-import { onDriverReport, type DriverReport } from "../../gdb/driverReports";
+import { onDriverReport, PYTHON_ERROR, type DriverReport } from "../../gdb/driverReports";
 import { runsHere, type LaunchPlan } from "../../host/launchPlan";
+import { hasWindowsDriver } from "../../host/windows/system";
 import type { Binding } from "../breakpoints/binding";
 import type { BreakpointList } from "../breakpoints/list";
 import type { SessionClient } from "../client";
@@ -17,6 +18,7 @@ import { Voice } from "./voice";
 
 /** Libraries load in bursts. */
 const LIBRARY_QUIET_MS = 100;
+const NO_BACKEND = "Could not find CUDA Debugger back-end";
 
 /**
  * Says why kernel breakpoints are not hit. It works beside the running program, so a launch does not wait for it, and
@@ -28,6 +30,7 @@ export class Explainer {
   private readonly code: LoadedCode;
   private readonly machine: MachineWatch;
   private readonly kernelsWithoutCode = new Map<string, number>();
+  private readonly pythonErrors = new Set<string>();
   private failedLaunch: string | undefined;
   private started = false;
   private work: Promise<unknown> = Promise.resolve();
@@ -66,7 +69,9 @@ export class Explainer {
     for (const binding of this.bindings()) this.adopt(binding);
     this.started = true;
     const mayStopGpu = this.plan.config.breakOnLaunch || this.watched.some(({ isInKernel }) => isInKernel);
-    if (mayStopGpu && mayHaveGpuWithoutPreemption()) await this.machine.check();
+    // Under WSL a short program would be over before the registry is read.
+    if (mayStopGpu && (hasWindowsDriver(this.plan.debuggerEnv) || mayHaveGpuWithoutPreemption()))
+      await this.machine.check();
   }
 
   onAssessed(binding: Binding): void {
@@ -81,12 +86,16 @@ export class Explainer {
 
   /** The line is replaced by a finding that has a fix. */
   hides(line: string): boolean {
-    return line.includes("Could not find CUDA Debugger back-end");
+    if (!PYTHON_ERROR.test(line)) return line.includes(NO_BACKEND);
+    // A broken printer or unwinder fails again for every value or frame.
+    const isRepeat = this.pythonErrors.has(line.trim());
+    this.pythonErrors.add(line.trim());
+    return isRepeat;
   }
 
   /** The driver prints this complaint to the program's terminal, where no debugger record shows it. */
   onProgramOutput(text: string): void {
-    if (this.hides(text)) this.machine.receive({ kind: "noBackend" });
+    if (text.includes(NO_BACKEND)) this.machine.receive({ kind: "noBackend" });
   }
 
   private get watched(): BreakpointHistory[] {
@@ -96,7 +105,7 @@ export class Explainer {
   private adopt(binding: Binding): void {
     const { spec } = binding.breakpoint;
     if (this.histories.has(binding.number) || spec.internal || spec.target.kind === "data") return;
-    const history = new BreakpointHistory(binding, this.target, this.started);
+    const history = new BreakpointHistory(binding, this.target, this.started || !!this.plan.config.attach);
     this.histories.set(binding.number, history);
     this.enqueue(() => this.examine(history));
   }
@@ -115,6 +124,7 @@ export class Explainer {
 
   private onReport(report: DriverReport): void {
     this.machine.receive(report);
+    if (report.kind === "pythonError" && this.pythonErrors.size === 0) this.pythonErrors.add(report.said);
     if (report.kind === "launchFailed") this.failedLaunch ??= report.reason;
     if (report.kind !== "noCodeForGpu" || this.kernelsWithoutCode.has(report.symbol)) return;
     this.kernelsWithoutCode.set(report.symbol, report.architecture);
@@ -184,10 +194,11 @@ export class Explainer {
     const gpuWorked = reached.length > 0;
     const doubts = await this.machine.doubts();
     await this.machine.settled();
-    const obstacles = gpuWorked ? [] : this.machine.obstacles;
+    const obstacles = gpuWorked ? this.machine.failures : this.machine.obstacles;
     const run = {
       ...{ blocked: obstacles.length > 0, usedCuda: usesCuda, program: await this.code.program() },
       ...{ failedLaunch: this.failedLaunch, failuresHidden: this.plan.config.onAPIError === "hide" },
+      ...{ doubted: !gpuWorked && doubts.length > 0, attached: !!this.plan.config.attach },
       kernelsThatRan: reached.flatMap(({ kernelName }) => kernelName ?? []),
     };
     const explained = unhit.map((history) => {

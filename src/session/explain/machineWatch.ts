@@ -1,11 +1,16 @@
 import { checkMachine, type Machine } from "../../diagnose/doctor/machine";
 import { machineProblems, toolProblems } from "../../errors/doctor";
+import { withVersions } from "../../errors/findings/machine";
 import type { DriverReport } from "../../gdb/driverReports";
 import { programEnvironment, type LaunchPlan } from "../../host/launchPlan";
 import type { Finding } from "../../protocol/findings";
 import type { Target } from "../stop";
+import { readVersions } from "./versions";
 
-const DOUBTS = ["wsl-debug-interface-unknown", "no-driver-library"];
+const WSL_DOUBT = "wsl-debug-interface-unknown";
+const DOUBTS = [WSL_DOUBT, "no-driver-library"];
+/** What the debugger has done before one of these says nothing of what came after. */
+const FAILURES = ["debugger-failed", "debugger-driver-mismatch"];
 
 function findingFor(report: DriverReport): Finding | undefined {
   switch (report.kind) {
@@ -19,8 +24,13 @@ function findingFor(report: DriverReport): Finding | undefined {
       return toolProblems.driverRefusedDebugger(report.said);
     case "unknownCodeFormat":
       return toolProblems.debuggerTooOld(report.said);
-    case "fatal":
+    case "noResources":
+      return toolProblems.debuggerLacksResources(report.said);
+    case "attachFailed":
+    case "failed":
       return toolProblems.debuggerFailed(report.said);
+    case "pythonError":
+      return toolProblems.pythonFailed(report.said);
     default:
       return undefined;
   }
@@ -30,7 +40,7 @@ function findingFor(report: DriverReport): Finding | undefined {
 export class MachineWatch {
   private readonly found: Finding[] = [];
   private machine: Promise<Machine> | undefined;
-  private refusal: Promise<void> | undefined;
+  private readonly reported = new Map<string, Promise<void>>();
 
   constructor(
     private readonly target: Target,
@@ -41,6 +51,11 @@ export class MachineWatch {
 
   get obstacles(): Finding[] {
     return this.found.filter((finding) => finding.level === "error" && !this.isDisproved(finding));
+  }
+
+  /** The debugger's failures, which count even where it has stopped in a kernel before. */
+  get failures(): Finding[] {
+    return this.obstacles.filter(({ id }) => FAILURES.includes(id));
   }
 
   /** Might be the reason, when nothing else is. */
@@ -55,14 +70,22 @@ export class MachineWatch {
 
   /** Waits until what the debugger has reported is told. */
   async settled(): Promise<void> {
-    await this.refusal;
+    await Promise.all(this.reported.values());
   }
 
   receive(report: DriverReport): void {
     const finding = findingFor(report);
+    if (finding && !this.reported.has(finding.id)) this.reported.set(finding.id, this.tell(finding, report));
+  }
+
+  private async tell(finding: Finding, { kind }: DriverReport): Promise<void> {
+    const { target, isLocal, plan } = this;
     // The check may know why the driver offers no GPU.
-    if (finding && report.kind === "noDevice") this.refusal = this.check().then(() => this.addUnlessExplained(finding));
-    else if (finding) this.add(finding);
+    if (kind === "noDevice") return this.check().then(() => this.addUnlessExplained(finding));
+    if (!FAILURES.includes(finding.id)) return this.add(finding);
+    // No driver has a part in reading a dump.
+    if (target.live)
+      this.add(withVersions(finding, await readVersions(target, isLocal ? plan.debuggerEnv : undefined)));
   }
 
   /** A program can find the driver by ways of its own. */
@@ -86,7 +109,7 @@ export class MachineWatch {
     const machine = await checkMachine(this.plan.debuggerEnv, programEnvironment(this.plan));
     for (const finding of machine.findings) {
       if (this.isDisproved(finding)) continue;
-      if (finding.level === "error" || finding.id === "display-gpu") this.add(finding);
+      if (finding.level === "error" || ["display-gpu", WSL_DOUBT].includes(finding.id)) this.add(finding);
     }
     return machine;
   }

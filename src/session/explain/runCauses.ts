@@ -9,6 +9,9 @@ import type { BreakpointHistory } from "./history";
 export interface RunSummary {
   /** Something about the machine or the debugger kept every kernel breakpoint from being hit. */
   blocked: boolean;
+  /** Something about the machine may have done so. */
+  doubted: boolean;
+  attached: boolean;
   usedCuda: boolean;
   /** Absent when it holds no GPU code. */
   program?: Binary;
@@ -42,6 +45,9 @@ function whyNotOnGpu({ origin, file, hasStub, isInModule, causes }: BreakpointHi
   if (run.failedLaunch) return [runProblems.launchFailed(run.failedLaunch)];
   // With optimised code or a changed source, a line may have no code although its kernel ran.
   const wouldBind = isInModule || (hasStub && units.length > 0 && units.every(({ debugInfo }) => debugInfo === "full"));
+  if (run.doubted && !isInModule)
+    return [runProblems.notSeen("the debugger saw no GPU code for it, and may be unable to")];
+  if (run.attached) return [runProblems.notSeen("its code was not on the GPU while the debugger was attached")];
   if (wouldBind && causes.length === 0) return [runProblems.neverLaunched(run.failuresHidden)];
   return [runProblems.noCodeForLine(!origin && !isInModule)];
 }
@@ -60,7 +66,10 @@ export function runCauses(history: BreakpointHistory, run: RunSummary): Finding[
   const wasMisunderstood = binding.conditionProblem !== undefined && binding.condition?.isUnderstood === false;
   if (condition && (wasMisunderstood || (history.conditionFails && !wasOnGpu)))
     return [runProblems.badCondition(condition)];
+  if (binding.mayHaveMissed)
+    return [runProblems.notSeen("some threads passed it untested, during a pause or a run to one thread")];
   if (wasOnGpu) {
+    if (run.blocked) return [];
     const mayHaveFailed = !run.kernelsThatRan.includes(history.kernelName ?? "") && run.failedLaunch;
     const failure = mayHaveFailed ? [runProblems.launchFailed(mayHaveFailed)] : [];
     return failure.length > 0 && !condition
@@ -70,7 +79,8 @@ export function runCauses(history: BreakpointHistory, run: RunSummary): Finding[
   if (causes.some(({ level }) => level === "error")) return [];
   if (history.file && !history.builtFile) return whyNotInPython(history, history.file, run);
   const isKnown = origin !== undefined || isInModule || hasStub || binding.falseAddresses.size > 0;
-  if (!isKnown) return whyNotLoaded(history, run);
+  // Code that is compiled at run time is known only through the debugger's GPU side.
+  if (!isKnown) return run.blocked && run.usedCuda ? [] : whyNotLoaded(history, run);
   if (run.blocked) return [];
   return run.usedCuda ? whyNotOnGpu(history, run) : [runProblems.cudaNeverUsed()];
 }

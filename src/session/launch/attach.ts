@@ -1,11 +1,14 @@
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
-import { messageOf } from "../../errors/userError";
+import { messageOf, type UserError } from "../../errors/userError";
 import { beginAttach, detach, interrupt, resume } from "../../gdb/control";
+import { onDriverReport, type DriverReport } from "../../gdb/driverReports";
 import { listHostThreads } from "../../gdb/frames";
 import type { Gdb } from "../../gdb/gdb";
 import { hasPendingSignal, statusOf } from "../../host/processStatus";
 import type { Site } from "../../host/site";
+
+const FORBIDDEN = /not permitted|Permission denied/i;
 
 /** Waits for the halt that `cause` leads to; it returns false when none is to come. */
 async function untilHalted(gdb: Gdb, cause: () => Promise<boolean | void> | void): Promise<void> {
@@ -30,16 +33,37 @@ async function isRunning(gdb: Gdb): Promise<boolean> {
   return listing.threads.some(({ running }) => running);
 }
 
+function refusalByDriver(pid: number, report: DriverReport): UserError | undefined {
+  if (!("said" in report) || report.kind === "pythonError" || report.kind === "unknownCodeFormat") return undefined;
+  return (report.kind === "noResources" ? launchErrors.attachLacksResources : launchErrors.attachFailedOnGpu)(
+    pid,
+    report.said,
+  );
+}
+
 /** It is tried first and diagnosed afterwards, since no setting tells for sure whether it will be allowed. */
 export async function attachTo(gdb: Gdb, site: Site, pid: number): Promise<void> {
   const tracer = Number(await statusOf(site, pid, "TracerPid"));
-  try {
+  const attach = async (): Promise<undefined> => {
     await untilHalted(gdb, () => beginAttach(gdb, pid));
     // cuda-gdb lets the process run once more, to start its GPU side.
     await untilHalted(gdb, () => isRunning(gdb));
-  } catch (error) {
-    throw tracer ? launchErrors.alreadyDebugged(pid, tracer) : launchErrors.attachFailed(pid, messageOf(error));
-  }
+  };
+  const explain = (error: unknown): UserError => {
+    if (tracer) return launchErrors.alreadyDebugged(pid, tracer);
+    const reason = messageOf(error);
+    return (FORBIDDEN.test(reason) ? launchErrors.attachForbidden : launchErrors.attachFailed)(pid, reason);
+  };
+  // When only the GPU side fails, cuda-gdb says so in passing, and then halts as if all were well, or never.
+  let stopListening = (): void => undefined;
+  const refused = new Promise<UserError>((resolve) => {
+    stopListening = onDriverReport(gdb, (report) => {
+      const refusal = refusalByDriver(pid, report);
+      if (refusal) resolve(refusal);
+    });
+  });
+  const failure = await Promise.race([refused, attach().catch(explain)]).finally(stopListening);
+  if (failure) throw failure;
 }
 
 export function haltIfRunning(gdb: Gdb): Promise<void> {
