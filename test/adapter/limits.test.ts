@@ -63,6 +63,21 @@ function spoilt(sound) {
   return fc.oneof(nonsense, ...inParts.map((arbitrary) => ({ arbitrary, weight: 3 })));
 }
 
+/** Each way to replace one plain value in `sound` by a list, with the path to it. */
+function withOneWrongType(sound): [string, unknown][] {
+  if (typeof sound !== "object") return [["", [[]]]];
+  return Object.keys(sound).flatMap((key) =>
+    withOneWrongType(sound[key]).map(([path, part]): [string, unknown] => [
+      `.${key}${path}`,
+      Object.assign(structuredClone(sound), { [key]: part }),
+    ]),
+  );
+}
+
+const BAD_ARGUMENTS = /^Bad arguments to /;
+/** These are only compared with known words, so a wrong type means the same as none. */
+const HARMLESS = ["variables.filter", "cancel.progressId"];
+
 async function assertSurvivesNonsense(session, pointer, [name, value]) {
   const { id: frameId, instructionPointerReference: code, source, line } = await session.top();
   const { variablesReference } = await session.scope("Locals");
@@ -89,6 +104,19 @@ async function assertSurvivesNonsense(session, pointer, [name, value]) {
     "cuda/across": { expression: name, frameId, scope: "warp" },
     "cuda/array": { expression: pointer, frameId, shape: [2, 2], pitch: 16, elementType: "int8" },
   };
+  const accepted: string[] = [];
+  for (const [command, sound] of Object.entries(requests)) {
+    assert.doesNotMatch((await session.send(command, sound)).message ?? "", BAD_ARGUMENTS);
+    for (const [path, args] of withOneWrongType(sound)) {
+      const { success, message } = await session.send(command, args);
+      if (success || !BAD_ARGUMENTS.test(message)) accepted.push(`${command}${path}`);
+      else assert.ok(message.includes(path.split(".")[1]), `${command}${path}: ${message}`);
+    }
+  }
+  assert.deepEqual(
+    accepted.filter((path) => !HARMLESS.includes(path)),
+    [],
+  );
   const request = fc.oneof(
     ...Object.entries(requests).map(([name, args]) => fc.tuple(fc.constant(name), spoilt(args))),
   );
