@@ -22,7 +22,14 @@ const COMMON = some({
   ...{ threadId: integer, frameId: integer, variablesReference: integer, requestId: integer },
   ...{ start: integer, count, startFrame: frames, levels: frames, line: int32, column: int32 },
   ...{ expression: expressionText, value: expressionText, text, name: expressionText },
-  ...{ memoryReference: text, offset: integer, context: text, format: some({ hex: z.boolean() }) },
+  ...{
+    memoryReference: text,
+    offset: integer,
+    context: text,
+    filter: text,
+    progressId: text,
+    format: some({ hex: z.boolean() }),
+  },
   instructionCount: count.max(MAX_INSTRUCTIONS, `the limit is ${MAX_INSTRUCTIONS} instructions`),
   instructionOffset: int32,
   data: z

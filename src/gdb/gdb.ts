@@ -39,6 +39,7 @@ interface GdbEvents {
 
 /** Its cause follows on the next line. */
 const CONDITION_ERROR = /^Error in testing .*condition.*:$|failed to validate condition at location.*:$/;
+const CONDITION_UNPARSED = /^Error in re-setting breakpoint \d+: No symbol /;
 const SERVER_LOST = /^(?:&|\d*\^error,msg=)"(Remote (?:connection closed|communication error)[^"\\]*)/;
 
 /** The debugger, for those that may listen to it but not command it. */
@@ -118,7 +119,7 @@ export class Gdb extends EventEmitter<GdbEvents> implements Controls {
     const lines = (this.partialMessage + text).split("\n");
     this.partialMessage = lines.pop() ?? "";
     for (const line of lines) {
-      const isHidden = this.hidesNextLine;
+      const isHidden = this.hidesNextLine || (this.hidesConditionErrors && CONDITION_UNPARSED.test(line));
       this.hidesNextLine = this.hidesConditionErrors && CONDITION_ERROR.test(line);
       if (!isHidden && !this.hidesNextLine && !isChatter(line)) this.emit("message", `${line}\n`);
     }

@@ -35,12 +35,15 @@ interface Files {
   remove(path: string): Promise<void>;
 }
 
+const inaccessible = (address: bigint): Error =>
+  new DebuggerRefusal(`Cannot access memory at address ${formatAddress(address)}`);
+
 export async function readAsText(gdb: Commands, space: string, address: bigint, count: number): Promise<Buffer> {
   const width = count % WORD_BYTES === 0 ? WORD_BYTES : 1;
   const reply = await gdb.mi("-data-read-memory", pointerTo(space, address), "x", `${width}`, "1", `${count / width}`);
   const words = textsOf(tuplesOf(reply.memory)[0]?.data).filter((word) => word.startsWith("0x"));
   if (words.length * width !== count || Number(textOf(reply["nr-bytes"])) !== count) {
-    throw new DebuggerRefusal(`Cannot access memory at address ${formatAddress(address)}`);
+    throw inaccessible(address);
   }
   const bytes = Buffer.from(words.map((word) => word.slice(2).padStart(2 * width, "0")).join(""), "hex");
   return width === 1 ? bytes : bytes.swap64();
@@ -80,7 +83,9 @@ export async function readBytes(
   ]).catch(async (error: unknown) => {
     // This way of reading does not say why it failed.
     if (isShort && space !== "generic") await evaluate(gdb, `*${pointerTo(space, address)}`);
-    throw error;
+    throw error instanceof DebuggerRefusal && error.message.startsWith("Unable to read")
+      ? inaccessible(address)
+      : error;
   });
   return bytes;
 }

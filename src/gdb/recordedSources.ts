@@ -1,8 +1,8 @@
 import { basename, isAbsolute } from "node:path";
 import { ignoreRefusal } from "../errors/debugging";
 import { tuplesOf } from "../mi/records";
+import type { Commands } from "./commands";
 import { pathOf } from "./frames";
-import type { Gdb } from "./gdb";
 
 export interface RecordedSource {
   /** The executable or library whose debug information names it. */
@@ -13,7 +13,7 @@ export interface RecordedSource {
 }
 
 /** The source files of this name, in whatever folder, that the loaded code was built from. */
-export async function findRecordedSources(gdb: Gdb, name: string): Promise<RecordedSource[]> {
+export async function findRecordedSources(gdb: Commands, name: string): Promise<RecordedSource[]> {
   // A dot stands in for each character that the pattern could misread, and the names are compared afterwards.
   const pattern = `^${name.replace(/[^\w -]+/g, ".*")}$`;
   const reply = await gdb

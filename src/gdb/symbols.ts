@@ -4,6 +4,7 @@ import { numberOf, textOf, tupleOf, tuplesOf } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
 import { pathOf, withoutArguments, type Frame } from "./frames";
 import type { Commands } from "./commands";
+import { findRecordedSources } from "./recordedSources";
 
 export type Side = "host" | "device";
 
@@ -44,10 +45,10 @@ export async function binaryAt(gdb: Commands, address: bigint): Promise<string |
   return / in section \S+ of (.*)/.exec(said ?? "")?.[1];
 }
 
-/** Those binaries built from a source file whose symbols the debugger has read so far. */
+/** `maint info symtabs` would be quicker, but crashes cuda-gdb 13.0 on a module of Triton's. */
 export async function binariesBuiltFrom(gdb: Commands, file: string): Promise<string[]> {
-  const tables = await gdb.cli(`maint info symtabs ${basename(file).replace(/[^\w]/g, ".")}`);
-  return Array.from(tables.matchAll(/^\{ objfile (.*) \(\(struct/gm), ([, binary = ""]) => binary);
+  const sources = await findRecordedSources(gdb, basename(file));
+  return [...new Set(sources.map(({ binary }) => gdb.paths.toFar(binary)))];
 }
 
 /** The C++ name of a mangled type. */

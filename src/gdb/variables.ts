@@ -118,6 +118,12 @@ export async function listRegisters(gdb: Commands, level?: number): Promise<{ na
   );
 }
 
+/** Where the frame at `level`, or one that it has called, keeps its caller's registers. */
+export async function savedRegisters(gdb: Commands, level: number): Promise<Map<string, bigint>> {
+  const places = (await gdb.cli(`info frame level ${level}`)).matchAll(/\b(U?R\d+) at (0x[\da-f]+)/g);
+  return new Map(Array.from(places, ([, name, address = ""]) => [`$${name}`, BigInt(address)]));
+}
+
 export async function completeCommand(gdb: Commands, text: string): Promise<string[]> {
   return textsOf((await gdb.mi("-complete", text).catch(ignoreRefusal))?.matches);
 }

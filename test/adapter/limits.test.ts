@@ -75,8 +75,6 @@ function withOneWrongType(sound): [string, unknown][] {
 }
 
 const BAD_ARGUMENTS = /^Bad arguments to /;
-/** These are only compared with known words, so a wrong type means the same as none. */
-const HARMLESS = ["variables.filter", "cancel.progressId"];
 
 async function assertSurvivesNonsense(session, pointer, [name, value]) {
   const { id: frameId, instructionPointerReference: code, source, line } = await session.top();
@@ -113,10 +111,7 @@ async function assertSurvivesNonsense(session, pointer, [name, value]) {
       else assert.ok(message.includes(path.split(".")[1]), `${command}${path}: ${message}`);
     }
   }
-  assert.deepEqual(
-    accepted.filter((path) => !HARMLESS.includes(path)),
-    [],
-  );
+  assert.deepEqual(accepted, []);
   const request = fc.oneof(
     ...Object.entries(requests).map(([name, args]) => fc.tuple(fc.constant(name), spoilt(args))),
   );

@@ -110,6 +110,14 @@ function stepsIn({ cubin, functions }, source) {
   };
 }
 
+test("a step from the last line of a while loop ends at its test, and one from there in its body or after it", (t) => {
+  const step = stepsIn(buildCubin(t, "signals.cu", ["-G", "-arch=sm_90"]), "signals.cu");
+  const body = lineOf("signals.cu", "turn");
+  const { ends, isShort, isPlain, marks } = step("over", ["4spin", "turn"]);
+  assert.deepEqual([ends, isShort, isPlain], [[body - 1], true, false]);
+  assert.deepEqual(step("over", [...marks][0]).ends, [body, body + 2]);
+});
+
 test("routes through library code built with -G", async (t) => {
   const step = stepsIn(buildCubin(t, "collectives.cu", ["-G", "-arch=sm_90"]), "collectives.cu");
   const lines = (...tags) => tags.map((tag) => lineOf("collectives.cu", tag)).sort();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DebugSession } from "../support/debugSession";
-import { compile } from "../support/programs";
+import { compile, lineOf } from "../support/programs";
 
 test("a program that takes SIGINT in sigwait notices no pause of its kernel, and no new breakpoint", async (t) => {
   const session = await DebugSession.launch(t, { program: compile("signals.cu") });
@@ -13,7 +13,8 @@ test("a program that takes SIGINT in sigwait notices no pause of its kernel, and
   await session.setBreakpoints("signals.cu", ["turn"]);
   assert.equal((await session.stopped()).reason, "breakpoint");
   await session.setBreakpoints("signals.cu", []);
-  assert.equal((await session.go("next")).name, "spin");
+  const turn = lineOf("signals.cu", "turn");
+  assert.deepEqual([(await session.go("next")).line, (await session.go("next")).line], [turn - 1, turn]);
   await session.type("*flag = 1");
   assert.equal(await session.finish(), 0);
 });
@@ -28,4 +29,15 @@ test("Pause gets through while a condition is being tried in every resident thre
   assert.equal((await session.go("pause")).name, "tiles");
   assert.equal(session.stop.reason, "pause");
   assert.match(await session.outputAtEnd("tiles.cu"), /\S/);
+});
+
+test("a pause loses none of the threads that the condition has not been tried in", async (t) => {
+  const config = { program: compile("tiles.cu"), args: ["32"] };
+  const breakpoints = [{ tag: "branch", condition: "in[gid] + tile[0][0] > 0 && gid == 8190" }];
+  const session = await DebugSession.launch(t, config, { "tiles.cu": breakpoints });
+  await session.event("breakpoint", ({ breakpoint }) => breakpoint.verified);
+  await sleep(100);
+  await session.go("pause");
+  if (session.stop.reason === "pause") await session.go("continue");
+  assert.deepEqual([session.stop.reason, await session.value("gid")], ["breakpoint", "8190"]);
 });

@@ -27,6 +27,11 @@ test("specimens in a kernel, and thrust's device memory from the host", async (t
       await session.type(assignment, frames[5]);
     const expected = { bits: "{ready = 1, delta = 7, wide = 78187493530, on = true}", "*toShared": "28" };
     await assertValues(session, { ...expected, "memory.shared[3]": "22", "memory.hp,3": "{100, 101, 0.5}" }, frames[5]);
+    const lane = await session.value("lane", frames[5]);
+    for (const wanted of ["-9", lane]) {
+      await session.type(`lane = ${wanted}`, frames[5]);
+      assert.equal(await session.value("lane", frames[5]), wanted);
+    }
   });
 
   await t.test("thrust's vectors and pointers are read without calling the program", async () => {
@@ -79,10 +84,7 @@ test("a condition that is false in every thread stops in none", async (t) => {
   assert.equal(await session.finish(false), 0);
 });
 
-for (const condition of [
-  "blockIdx.x * 128 + lane == 400077",
-  "lane == 77 && (size_t)in[lane] * blockIdx.x == 77 * 3125",
-]) {
+for (const condition of ["blockIdx.x == 3125 && lane == 77", "(size_t)in[lane] == 77 && blockIdx.x == 3125"]) {
   test(`${condition} finds its thread in a later wave`, async (t) => {
     const config = { program: collectives, args: ["flow", "3200"] };
     const session = await DebugSession.launchAndStop(t, config, {
@@ -92,6 +94,14 @@ for (const condition of [
     assert.deepEqual([block[0], thread[0]], [3125, 77]);
   });
 }
+
+test("a condition that is false at several halts stops at the one where it holds", async (t) => {
+  const breakpoints = [{ tag: "round", condition: "round == 3 && abs(total) > 0" }];
+  const config = { program: compile("mixed.cu"), args: ["loop"] };
+  const session = await DebugSession.launchAndStop(t, config, { "mixed.cu": breakpoints });
+  assert.equal(await session.value("round"), "3");
+  assert.equal(await session.finish(), 0);
+});
 
 test("a condition and a logpoint see their line's variables where it begins with an inlined call", async (t) => {
   const config = { program: collectives, args: ["reduce", "1"] };

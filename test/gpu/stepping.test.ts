@@ -154,7 +154,9 @@ for (const [source, args, tag] of [
       places.push(`${shown.name}:${line}`);
     }
     assert.ok(places.length > 1 && places.every((place) => place.startsWith(source)), places.join(" "));
-    assert.ok(!places.includes(`collectives.cu:${lineOf("collectives.cu", "churn-round")}`), places.join(" "));
+    // After the kernel's last line the steps go on in another warp, wherever that is.
+    const own = places.join(" ").replace(new RegExp(`:${lineOf("collectives.cu", "flow-end") + 1} .*`), "");
+    assert.ok(!own.split(" ").includes(`collectives.cu:${lineOf("collectives.cu", "churn-round")}`), places.join(" "));
     await endsAsUsual();
   });
 }

@@ -2,7 +2,7 @@
 import { Cursor } from "./cursor";
 import { readBodies, type Body } from "./debugInfo";
 import { linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
-import { flowAt, knowsArchitecture, type Flow } from "./instructions";
+import { flowAt, INSTRUCTION_BYTES, knowsArchitecture, type Flow } from "./instructions";
 import { readLineTable, type LineTable } from "./lineTable";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
 
@@ -50,6 +50,7 @@ export class GpuFunction {
   /** The functions of this module that it calls, by the offset of the call. */
   readonly callees = new Map<number, GpuFunction>();
   private stretches: Stretch[] | undefined;
+  private loopHeads: Set<number> | undefined;
 
   constructor(
     readonly address: bigint,
@@ -66,6 +67,18 @@ export class GpuFunction {
     return offset >= 0 && offset < this.code.length
       ? flowAt(this.code, offset, this.architecture)
       : { kind: "unknown" };
+  }
+
+  /** Whether a later instruction jumps back to this one. */
+  isLoopHead(offset: number): boolean {
+    if (!this.loopHeads) {
+      this.loopHeads = new Set();
+      for (let from = 0; from < this.code.length; from += INSTRUCTION_BYTES) {
+        const flow = this.flowAt(from);
+        if (flow.kind === "branch" && flow.target < from) this.loopHeads.add(flow.target);
+      }
+    }
+    return this.loopHeads.has(offset);
   }
 
   entryOf(offset: number): number {

@@ -24,6 +24,8 @@ export class Arrivals {
    * every breakpoint, and in a sweep for one at a time.
    */
   private readonly judged = new Set<string>();
+  /** The breakpoints whose threads a pause has left untested. */
+  private readonly postponed = new Set<Binding>();
   private readonly misplaced = new WeakSet<Halt>();
 
   /** Narrows the threads that a sweep finds at a breakpoint. */
@@ -46,6 +48,16 @@ export class Arrivals {
 
   onGpuRuns(): void {
     this.judged.clear();
+    this.postponed.clear();
+  }
+
+  /** The next sweep gets all of the breakpoint's threads again. */
+  postpone(binding: Binding): void {
+    this.postponed.add(binding);
+  }
+
+  isPostponed(binding: Binding): boolean {
+    return this.postponed.has(binding);
   }
 
   /** The threads at the place of a GPU halt, the one that cuda-gdb named first. */
@@ -66,13 +78,14 @@ export class Arrivals {
   async unjudged(stop: Stop, binding: Binding): Promise<GpuThread[]> {
     const found: GpuThread[] = [];
     const places: string[] = [];
+    const isAllOpen = this.postponed.delete(binding);
     for (const kernel of await kernelsAt(stop)) {
       const keysOf = (address: bigint): [string, string] => {
         const place = placeKey(kernel.kernel, address);
         return [place, `${place} ${binding.number}`];
       };
       const open = [...binding.deviceAddresses].filter(
-        (address) => !keysOf(address).some((key) => this.judged.has(key)),
+        (address) => isAllOpen || !keysOf(address).some((key) => this.judged.has(key)),
       );
       const candidates = open.length > 0 ? await this.candidateWarps(stop, binding, kernel) : [];
       const warps = candidates.filter(({ address }) => open.includes(address));

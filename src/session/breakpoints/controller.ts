@@ -1,7 +1,7 @@
 import type { Halt } from "../../gdb/halt";
 import type { SessionClient, StopReport } from "../client";
 import type { Execution } from "../execution/execution";
-import type { Move } from "../execution/motions";
+import { ownerOf, type Move } from "../execution/motions";
 import { isGpu } from "../scheduler";
 import type { Stop, Target } from "../stop";
 import { Arrivals } from "./arrivals";
@@ -63,6 +63,8 @@ export class BreakpointController {
     const stepsWarp = isGpu(owner) && command !== "continue";
     const report = stepsWarp ? undefined : await this.judgeAt(stop).sweep();
     if (report) return report;
+    const wasCutShort = !stepsWarp && this.binder.bindings.some((binding) => this.arrivals.isPostponed(binding));
+    if (wasCutShort && this.execution.isPausing) return { reason: "pause", owner: owner ?? ownerOf(halt) };
     if (this.binder.hasStrays) await stop.read((gdb) => this.binder.dropStrays(gdb));
     const hasTied = this.binder.hasTiedWatchpoints;
     if (hasTied) await (stepsWarp ? this.binder.suspendTied() : stop.read((gdb) => this.binder.restoreTied(gdb)));

@@ -164,7 +164,15 @@ export class HitJudge {
     const atOnce = binding.condition && !assigns(binding.condition.tree) ? WARP_SIZE : 1;
     let [logged, outcomes]: [number, (boolean | DebuggerRefusal)[]] = [0, []];
     for (const [index, owner] of candidates.entries()) {
-      if (logged === MAX_LOGGED_THREADS || (index > 0 && this.listener.interrupted())) {
+      const isInterrupted = index > 0 && this.listener.interrupted();
+      if (isInterrupted && atOnce > 1 && !logMessage) {
+        this.arrivals.postpone(binding);
+        this.listener.print(
+          `"${condition}" is not yet tried in every thread that is here. Continue does that first.\n`,
+        );
+        break;
+      }
+      if (logged === MAX_LOGGED_THREADS || isInterrupted) {
         binding.mayHaveMissed = true;
         const skipped = logMessage ? "are not logged" : `were not tested for "${condition}"`;
         this.listener.print(

@@ -106,7 +106,10 @@ export class Destination {
     const isOwnCall = index === this.calls.length - 1;
     const hasReturned = index === this.calls.length - 2 && offset === call?.offset && this.scopes.at(-1)?.depth === 0;
     if (this.kind === "out" && hasReturned) return began?.start === undefined ? 0 : began.depth;
-    if (!began || stretch?.offset !== offset) return undefined;
+    if (!began || !stretch) return undefined;
+    // The test of a `while` has no row of its own: the loop jumps back into the middle of the one that entered it.
+    const isLoopHead = stretch.offset !== offset && stretch.startsRow && call?.code.isLoopHead(offset);
+    if (stretch.offset !== offset && !isLoopHead) return undefined;
     let around = began;
     while (around.parent && seenFrom(around.depth, stretch).scope !== around) around = around.parent;
     const { callee, line } = seenFrom(around.depth, stretch);

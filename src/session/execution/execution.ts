@@ -101,7 +101,8 @@ export class Execution {
     if (this.now !== attaching) return;
     this.now = { ...runOf(new FreeRun({ command: "continue" })), pauseWanted: attaching.pauseWanted };
     const halt = this.lastHalt;
-    await this.onHalt(isAtBreakpoint(halt) ? halt : { ...halt, reason: ATTACHED, signal: undefined });
+    const hasFaulted = halt.exception !== undefined || /^CUDA_EXCEPTION/.test(halt.signal?.name ?? "");
+    await this.onHalt(isAtBreakpoint(halt) || hasFaulted ? halt : { ...halt, reason: ATTACHED, signal: undefined });
   }
 
   pause(): void {

@@ -90,7 +90,8 @@ export function findRoute(destination: Destination, from: Position): Route {
       const isHere = index === from.index && offset === from.offset && !from.isInCallee;
       if (!isHere && isEnd(offset)) {
         route.marks.add(code.address + BigInt(offset));
-        route.isPlain &&= code.stretchAt(offset)?.startsRow === true;
+        const stretch = code.stretchAt(offset);
+        route.isPlain &&= stretch?.offset === offset && stretch.startsRow;
         continue;
       }
       const flow = flowOf(code, offset);

@@ -7,6 +7,7 @@ import { evaluate, evaluateInteger } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";
 import { isGpu } from "../scheduler";
 import type { Context } from "../stop";
+import { storeInCaller } from "./callerRegisters";
 import type { Memory } from "./memory";
 import { bitsOfBytes, bytesOfBits, decode, decodeFloat, decodeInteger, encode, parsePrinted } from "./scalars";
 import { asSpace, isScalar, pointerTo } from "./types/type";
@@ -14,7 +15,7 @@ import type { ArrayType, Base, Member, PointerType, RecordType, ScalarType } fro
 import { offsetOfBase, type TypeReader } from "./types/typeReader";
 import { isIdentifier, witnessOfMember, witnessOfTarget } from "./types/witnesses";
 import { computed, hasKind, reinterpreted, type Address, type DebuggerPlace, type Place, type Value } from "./value";
-import { loadWide, loadWideReference, storeWide } from "./wideRegisters";
+import { loadWide, loadWideReference } from "./wideRegisters";
 
 /** cuda-gdb marks the addresses of local memory with this bit. */
 const LOCAL_MARK = 1n << 62n;
@@ -81,9 +82,11 @@ export class Reader {
     if (!place) throw valueErrors.notWritable();
     if (this.isDry) return;
     if (place.kind === "debugger") {
-      const isInCaller = this.isWide(type, place) && this.context.frame > 0;
-      if (!isInCaller || !(await storeWide(this.gdb, place.expression, bits)))
-        await evaluate(this.gdb, `${place.expression} = ${literalOf(type, bits)}`);
+      const { gdb, memory, context } = this;
+      const isInCaller = this.onGpu && context.frame > 0 && isIdentifier(place.expression);
+      const bytes = bytesOfBits(bits, type.size);
+      if (!isInCaller || !(await storeInCaller(gdb, memory, context.frame, place.expression, bytes)))
+        await evaluate(gdb, `${place.expression} = ${literalOf(type, bits)}`);
       return this.memory.forget();
     }
     if (!place.field) return this.memory.write(place, bytesOfBits(bits, type.size));

@@ -12,7 +12,7 @@ const HALF = 32n;
 const lowHalf = (bits: bigint): bigint => BigInt.asUintN(32, bits);
 
 /** The low half's first. Only the refusal to take its address names them. */
-async function registersOf(gdb: Commands, variable: string): Promise<string[]> {
+export async function registersOf(gdb: Commands, variable: string): Promise<string[]> {
   const said = await evaluate(gdb, `&${variable}`).catch(keepRefusal);
   return (
     (said instanceof DebuggerRefusal && /in register (\$\w+(?:\/\$\w+)?)/.exec(said.message)?.[1]?.split("/")) || []
@@ -27,13 +27,6 @@ export async function loadWide(gdb: Commands, variable: string, shown: bigint, i
   if (!low || !inCaller) return shown;
   const [lowBits, highBits] = await Promise.all([low, high].map((name) => evaluateInteger(gdb, `(unsigned)${name}`)));
   return ((highBits ?? 0n) << HALF) | (lowBits ?? 0n);
-}
-
-/** For a caller's frame. Gives false for a variable that is not in two registers. */
-export async function storeWide(gdb: Commands, variable: string, bits: bigint): Promise<boolean> {
-  const [low, high] = await registersOf(gdb, variable);
-  if (high) await evaluate(gdb, `${low} = 0x${lowHalf(bits).toString(16)}, ${high} = 0x${(bits >> HALF).toString(16)}`);
-  return high !== undefined;
 }
 
 /**

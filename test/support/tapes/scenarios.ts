@@ -8,8 +8,9 @@ import { lineOf } from "../programs";
 /** Reads what an editor would, so that nothing that is read ahead is cut short on the tape. */
 async function look(session) {
   await session.threads();
-  const { name, line } = await session.top();
-  return { name, line, reason: session.stop.reason, ...valuesOf(await session.locals()) };
+  const { id, name, line } = await session.top();
+  const [locals] = (await session.request("scopes", { frameId: id })).scopes;
+  return { name, line, reason: session.stop.reason, ...valuesOf(await session.children(locals)) };
 }
 
 async function go(session, command?) {
