@@ -2,7 +2,7 @@ import { ignoreUserError } from "../errors/userError";
 import { focusErrors } from "../errors/focus";
 import type { GpuThread } from "../protocol/coordinates";
 import type { Focus } from "../protocol/messages";
-import { kernelById, kernelsAt, locate } from "./grid/residency";
+import { kernelOf, kernelsAt, locate } from "./grid/residency";
 import { resolveFocus } from "./grid/resolveFocus";
 import { isGpu, type Owner } from "./scheduler";
 import type { Stop } from "./stop";
@@ -50,9 +50,6 @@ async function carryOver(stop: Stop, last: GpuThread | undefined): Promise<GpuTh
 }
 
 export async function describeFocus(stop: Stop, thread: GpuThread): Promise<Omit<Focus, "threadId">> {
-  const [located, { name, gridDim, blockDim }] = await Promise.all([
-    locate(stop, thread),
-    kernelById(stop, thread.kernel),
-  ]);
+  const [located, { name, gridDim, blockDim }] = await Promise.all([locate(stop, thread), kernelOf(stop, thread)]);
   return { ...located, kernelName: name, gridDim, blockDim };
 }

@@ -1,5 +1,6 @@
 import { Cancelled } from "../errors/debugging";
 import { ignoreUserError } from "../errors/userError";
+import type { Kernel } from "../gdb/cuda";
 import type { Frame } from "../gdb/frames";
 import type { Commands } from "../gdb/commands";
 import type { Halt } from "../gdb/halt";
@@ -8,7 +9,7 @@ import type { StopReport } from "./client";
 import { ownerOf } from "./execution/motions";
 import { runsInBlock } from "./grid/locations";
 import { isSurveyed, representatives } from "./grid/representatives";
-import { kernelsAt } from "./grid/residency";
+import { assumeKernels, kernelsForLabels } from "./grid/residency";
 import { FIRST_READS, Replay, type Reads } from "./replay";
 import { isGpu, sameOwner } from "./scheduler";
 import { frameKey, listStack, TOP_FRAMES, topOfStack, type StackPage } from "./stack";
@@ -32,9 +33,7 @@ function untilOver(gdb: Commands, stop: Stop): Commands {
 /** Every client asks for threads, stack and locals in turn. The debugger works on them while those requests travel. */
 export class ReadAhead {
   private last: { function?: string; reads: Reads } | undefined;
-
-  /** The last stop's kernel, if that was small enough to list whole. */
-  private lastSurveyed: number | undefined;
+  private lastKernels: Kernel[] = [];
 
   constructor(private readonly hostThreads: HostThreads) {}
 
@@ -57,32 +56,42 @@ export class ReadAhead {
     focus: GpuThread,
     readFrame: () => Promise<unknown>,
   ): Promise<void> {
+    const known = this.lastKernels.filter(({ kernel }) => kernel === focus.kernel);
+    const isWholeListed = isSurveyed(report, known);
+    if (report.reason === "step" && known.length > 0 && !isWholeListed) assumeKernels(stop, this.lastKernels);
     const listing = representatives(stop, report, focus);
-    if (this.lastSurveyed === focus.kernel || isSurveyed(report, [])) await listing.then(readFrame);
+    if (isWholeListed) await listing.then(readFrame);
     else await Promise.all([listing, runsInBlock(stop, focus), readFrame()]);
-    this.lastSurveyed = isSurveyed({ reason: "step" }, await kernelsAt(stop)) ? focus.kernel : undefined;
+    this.lastKernels = await kernelsForLabels(stop);
   }
 
   /** One job reads both, and the stack is handed out as soon as it has come. */
   private read(context: Context, frame: Frame | undefined): Promise<Variable[]> {
     const { stop, owner } = context;
-    let handOut: ((stack: Promise<StackPage>) => void) | undefined;
-    const reading: Promise<Variable[]> = readIn(context, async (gdb) => {
-      handOut?.(listStack(gdb, context, 0, TOP_FRAMES));
+    let handOut: ((stack: StackPage) => void) | undefined;
+    const job = async (gdb: Commands): Promise<Variable[]> => {
+      const listing = handOut && listStack(gdb, context, 0, TOP_FRAMES).then(handOut);
       const replay = new Replay(
         untilOver(gdb, stop),
         frame?.function === this.last?.function ? this.last?.reads : FIRST_READS,
       );
       this.last = { function: frame?.function, reads: replay.made };
-      const [variables] = await Promise.all([languageIn(replay, context).then((language) => language.locals()), stack]);
+      const [variables] = await Promise.all([
+        languageIn(replay, context).then((language) => language.locals()),
+        listing,
+      ]);
       return variables;
-    });
+    };
+    const reading =
+      context.frame === 0
+        ? stop.target.scheduler.readAtOnce(job, owner, () => stop.throwIfOver())
+        : readIn(context, job);
     const awaitJob = (): Promise<StackPage> =>
       new Promise((resolve, reject) => {
         handOut = resolve;
         reading.catch(reject);
       });
-    const stack = topOfStack(stop, owner, awaitJob).catch(ignoreUserError);
+    topOfStack(stop, owner, awaitJob).catch(ignoreUserError);
     return reading;
   }
 }

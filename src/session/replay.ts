@@ -8,7 +8,8 @@ type Reply = Awaited<ReturnType<Commands["mi"]>>;
 type Read = [command: string, ...parameters: string[]];
 export type Reads = Map<string, Read>;
 
-const READ = /^(-data-(evaluate-expression|read-memory)|-stack-list-variables --simple-values|\nptype \/or .*)(\n|$)/;
+const READ =
+  /^(-data-(evaluate-expression|read-memory)|-stack-list-variables --simple-values|\n(ptype \/or|whatis\/r) .*)(\n|$)/;
 /** What reading any frame's locals begins with. */
 export const FIRST_READS: Reads = new Map([[LIST_LOCALS, [LIST_LOCALS]]]);
 

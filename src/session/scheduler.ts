@@ -1,5 +1,6 @@
-import { ignoreRefusal } from "../errors/debugging";
+import { Cancelled, ignoreRefusal } from "../errors/debugging";
 import { focusErrors } from "../errors/focus";
+import type { Commands } from "../gdb/commands";
 import { selectFrame, selectHostThread } from "../gdb/control";
 import { queryFocus, switchFocus } from "../gdb/cuda";
 import type { Gdb } from "../gdb/gdb";
@@ -25,6 +26,16 @@ export type Job<Result> = (gdb: Gdb) => Promise<Result>;
 
 /** Listings that go to the debugger together. A step waits for all of them. */
 const LISTINGS_IN_TURN = 3;
+
+/** No reply gets through unless it is known to come from the right thread. */
+function heldBack(gdb: Commands, isSelected: Promise<boolean | undefined>): Commands {
+  const checked = async <Reply>(reply: Promise<Reply>): Promise<Reply> => {
+    reply.catch(() => undefined);
+    if (!(await isSelected)) throw new Cancelled();
+    return reply;
+  };
+  return { paths: gdb.paths, mi: (...command) => checked(gdb.mi(...command)), cli: (text) => checked(gdb.cli(text)) };
+}
 
 /** cuda-gdb has one hidden selection. Jobs run one at a time, each with the selection that it asks for. */
 export class Scheduler {
@@ -55,6 +66,32 @@ export class Scheduler {
     if (!this.listings || this.listings.count === LISTINGS_IN_TURN) this.listings = { turn: this.tail, count: 0 };
     this.listings.count++;
     return this.enqueue(this.listings.turn, job, undefined, check);
+  }
+
+  /**
+   * For a job that changes nothing, in the innermost frame of a thread. Its commands go out right behind the listings
+   * and the selection, without waiting for their replies. If the selection proves wrong, it is run again as usual.
+   */
+  async readAtOnce<Result>(job: (gdb: Commands) => Promise<Result>, owner: Owner, check: () => void): Promise<Result> {
+    const turn = this.listings?.turn ?? this.tail;
+    this.listings = undefined;
+    const attempt = async (gdb: Gdb): Promise<{ result: Result } | undefined> => {
+      const isLikely = !isGpu(owner) || sameOwner(owner, this.selected);
+      if (!isLikely) return undefined;
+      const selecting = isGpu(owner)
+        ? this.selectIfFocused(owner, 0)
+        : Promise.all([selectHostThread(gdb, owner), selectFrame(gdb, 0)]).then(() => true, ignoreRefusal);
+      const [isSelected, [outcome]] = await Promise.all([
+        selecting,
+        Promise.allSettled([job(heldBack(gdb, selecting))]),
+      ]);
+      [this.selected, this.isCertain] = [isSelected ? owner : undefined, !!isSelected];
+      if (!isSelected) return undefined;
+      if (outcome.status === "rejected") throw outcome.reason;
+      return { result: outcome.value };
+    };
+    const done = await this.enqueue(turn, attempt, undefined, check);
+    return done ? done.result : this.run(job, { owner, frame: 0 }, check);
   }
 
   /** For whatever moves cuda-gdb's selection behind our back: a halt, or a user's command. */

@@ -36,7 +36,7 @@ import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
 import { ReadAhead } from "./readAhead";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
-import { frameOf, topFrameOf } from "./stack";
+import { frameOf, knownPosition, topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
 import { HostThreads } from "./threads";
 
@@ -172,7 +172,7 @@ export class Session {
     const from = isGpu(owner) ? await frameOf({ stop, owner, frame: level }).catch(ignoreUserError) : undefined;
     this.requireLive();
     this.seen.onStep(from);
-    const plain = new Step(kind, owner, this.hostThread, byInstruction);
+    const plain = new Step(kind, owner, this.hostThread, byInstruction, knownPosition(shown, owner));
     const isRouted = isGpu(owner) && (kind === "out" || (kind === "over" && !byInstruction));
     this.stepProgress = this.client.progress(`Stepping ${kind}`, true);
     this.stepProgress.signal.addEventListener("abort", () => this.execution.pause());

@@ -1,6 +1,5 @@
 import { isAbsolute } from "node:path";
 import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../gdb/frames";
-import type { Gdb } from "../gdb/gdb";
 import type { Commands } from "../gdb/commands";
 import { focusText } from "../protocol/coordinates";
 import type { StopReport } from "./client";
@@ -40,10 +39,30 @@ export function topOfStack(stop: Stop, owner: Owner, read: () => Promise<StackPa
 }
 
 /** Call it inside a job that has the thread selected. */
-export async function listStack(gdb: Gdb, { stop, owner }: Context, first = 0, count?: number): Promise<StackPage> {
+export async function listStack(
+  gdb: Commands,
+  { stop, owner }: Context,
+  first = 0,
+  count?: number,
+): Promise<StackPage> {
   const page = await readPage(gdb, first, count);
   for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
+  if (first === 0 && page.depth === page.frames.length) stop.depths.set(frameKey({ owner, frame: 0 }), page.depth);
   return page;
+}
+
+export interface Position {
+  frame: Frame;
+  depth: number;
+}
+
+/** Where a thread stands, if all of its stack has been read and nothing can have changed that since. */
+export function knownPosition(stop: Stop, owner: Owner): Position | undefined {
+  const [frame, depth] = [
+    stop.frames.get(frameKey({ owner, frame: 0 })),
+    stop.depths.get(frameKey({ owner, frame: 0 })),
+  ];
+  return frame && depth && stop.changes === 0 ? { frame, depth } : undefined;
 }
 
 export async function readStack(stop: Stop, owner: Owner, first = 0, count?: number): Promise<StackPage> {
@@ -56,7 +75,7 @@ export async function readStack(stop: Stop, owner: Owner, first = 0, count?: num
     : read(first, count);
 }
 
-async function readPage(gdb: Gdb, first: number, count?: number): Promise<StackPage> {
+async function readPage(gdb: Commands, first: number, count?: number): Promise<StackPage> {
   const top = first === 0 ? await listFrames(gdb, 0, count) : undefined;
   if (top && top.length !== count) return { frames: top, depth: top.length };
   // For a later page the depth comes first: in a dump, frames past the last one exist and hold garbage.

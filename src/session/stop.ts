@@ -38,6 +38,8 @@ export interface Context extends Selection {
 export class Stop {
   /** The frames that have been read, by `frameKey`. */
   readonly frames = new Map<string, Frame>();
+  /** The depth of each stack that has been read whole, by its top frame's key. */
+  readonly depths = new Map<string, number>();
   /** Counts the requests that may change the program. Values that were read before the last one are not reused. */
   changes = 0;
   private ended = false;

@@ -2,7 +2,7 @@ import { ignoreRefusal } from "../errors/debugging";
 import { listFrames, listHostThreads, type HostThread } from "../gdb/frames";
 import { formatThread, type GpuThread } from "../protocol/coordinates";
 import { shortName } from "./frameNames";
-import { kernelById, kernelsAt } from "./grid/residency";
+import { kernelOf, kernelsForLabels } from "./grid/residency";
 import { hasSource } from "./stack";
 import { readIn, type Stop } from "./stop";
 
@@ -77,7 +77,7 @@ export class HostThreads {
 }
 
 export async function nameGpuThread(stop: Stop, thread: GpuThread): Promise<string> {
-  const [kernels, { name }] = await Promise.all([kernelsAt(stop), kernelById(stop, thread.kernel)]);
+  const [kernels, { name }] = await Promise.all([kernelsForLabels(stop), kernelOf(stop, thread)]);
   const which = kernels.length > 1 ? ` (kernel ${thread.kernel}, GPU ${thread.device})` : "";
   return `${shortName(name)}${which} ${formatThread(thread)}`;
 }

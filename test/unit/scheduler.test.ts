@@ -32,3 +32,32 @@ test("listings share a turn, three at most, and never overlap or overtake anothe
   assert.equal(await runningAfter("d"), "second");
   assert.equal(await runningAfter("second"), "e");
 });
+
+test("a read that is sent at once sees no reply from another thread, and is run again in its own", async () => {
+  const own = { device: 0, kernel: 0, block: [0, 0, 0], thread: [5, 0, 0] } as const;
+  let selected = 9;
+  const focus = () => ({
+    CudaFocus: {
+      device: "0",
+      kernel: "0",
+      sm: "0",
+      warp: "0",
+      lane: "0",
+      blockIdx: "(0,0,0)",
+      threadIdx: `(${selected},0,0)`,
+    },
+  });
+  const mi = async (command) => {
+    if (command.startsWith("-cuda-focus-switch")) selected = 5;
+    return command.startsWith("-cuda-focus") ? focus() : { value: selected };
+  };
+  const scheduler = new Scheduler({ mi } as any);
+  scheduler.forgetSelection(own);
+  const seen = [];
+  await scheduler.readAtOnce(
+    async (gdb) => seen.push((await gdb.mi("-data-evaluate-expression")).value),
+    own,
+    () => {},
+  );
+  assert.deepEqual(seen, [5]);
+});

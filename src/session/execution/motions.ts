@@ -3,7 +3,7 @@ import { setBreakOnLaunch, type ResumeCommand } from "../../gdb/control";
 import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
 import { isGpu, sameOwner, type Owner } from "../scheduler";
-import { hasSource, isUserCode, userFrameLevel } from "../stack";
+import { hasSource, isUserCode, userFrameLevel, type Position } from "../stack";
 import { readIn, type Stop, type Target } from "../stop";
 import { isToolkitSource } from "../toolkitSource";
 
@@ -76,6 +76,7 @@ export class Step implements Motion {
     /** The thread to return to when a kernel ends. */
     private readonly hostThread: number,
     private readonly byInstruction: boolean,
+    private readonly start?: Position,
   ) {}
 
   get stepping(): Owner | undefined {
@@ -84,7 +85,7 @@ export class Step implements Motion {
 
   async first(stop: Stop): Promise<Move> {
     const { owner } = this;
-    const { frame, depth } = await position(stop, owner);
+    const { frame, depth } = this.start ?? (await position(stop, owner));
     if (this.kind === "out" && depth > 1) {
       this.goal = { owner, depth: depth - 1 };
       return { command: "finish", owner };
@@ -190,7 +191,7 @@ async function isAlsoAt(stop: Stop, thread: Owner, { focus, frame }: Halt): Prom
   return own !== undefined && own.frame.address === frame?.address;
 }
 
-function position(stop: Stop, owner: Owner): Promise<{ frame: Frame; depth: number }> {
+function position(stop: Stop, owner: Owner): Promise<Position> {
   return readIn({ stop, owner, frame: 0 }, async (gdb) => {
     const [frame, depth] = await Promise.all([selectedFrame(gdb), stackDepth(gdb)]);
     return { frame, depth };

@@ -4,7 +4,7 @@ import type { GpuThread } from "../../protocol/coordinates";
 import type { ThreadLocation } from "../../protocol/messages";
 import type { Stop } from "../stop";
 import { crowdsOf } from "./crowds";
-import { kernelById, kernelsAt } from "./residency";
+import { kernelOf, kernelsAt } from "./residency";
 
 export type ThreadGroup = Omit<ThreadLocation, "waiting"> & { runs: ThreadRun[] };
 
@@ -71,7 +71,7 @@ export function runsInBlock(stop: Stop, { kernel, block }: Pick<GpuThread, "kern
 }
 
 export async function threadGroupsInBlock(stop: Stop, thread: GpuThread): Promise<ThreadGroup[]> {
-  return groupRuns(await runsInBlock(stop, thread), [await kernelById(stop, thread.kernel)]);
+  return groupRuns(await runsInBlock(stop, thread), [await kernelOf(stop, thread)]);
 }
 
 export async function readLocations(stop: Stop): Promise<ThreadLocation[]> {

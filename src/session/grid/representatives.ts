@@ -5,7 +5,7 @@ import type { StopReport } from "../client";
 import { frameOf } from "../stack";
 import type { Stop } from "../stop";
 import { threadGroups, threadGroupsInBlock } from "./locations";
-import { kernelsAt } from "./residency";
+import { kernelsForLabels } from "./residency";
 
 const MAX_REPRESENTATIVES = 8;
 /** Grids up to this many threads are surveyed in a few milliseconds. */
@@ -27,7 +27,7 @@ export function isSurveyed({ reason }: Pick<StopReport, "reason">, kernels: Kern
  * the time of a step, so while stepping through a large grid only the focused block is looked at.
  */
 export async function representatives(stop: Stop, report: StopReport, focus: GpuThread): Promise<Representative[]> {
-  const everywhere = isSurveyed(report, await kernelsAt(stop));
+  const everywhere = isSurveyed(report, await kernelsForLabels(stop));
   const groups = await (everywhere ? threadGroups(stop) : threadGroupsInBlock(stop, focus));
   if (groups.length < 2) return [];
   const here = await frameOf({ stop, owner: focus, frame: 0 });

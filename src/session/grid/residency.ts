@@ -23,6 +23,20 @@ export function kernelsAt(stop: Stop): Promise<Kernel[]> {
   return knowsCuda && usesCuda ? stop.once("kernels", () => stop.list(listKernels)) : Promise.resolve([]);
 }
 
+/** After a step these may be the last stop's. A kernel's name and sizes never change, but others may have come or gone. */
+export function kernelsForLabels(stop: Stop): Promise<Kernel[]> {
+  return stop.once("kernels for labels", () => kernelsAt(stop));
+}
+
+export function assumeKernels(stop: Stop, kernels: Kernel[]): void {
+  void stop.once("kernels for labels", () => Promise.resolve(kernels));
+}
+
+/** For a thread that is known to be live. */
+export async function kernelOf(stop: Stop, { kernel: id }: GpuThread): Promise<Kernel> {
+  return (await kernelsForLabels(stop)).find(({ kernel }) => kernel === id) ?? kernelById(stop, id);
+}
+
 export function devicesAt(stop: Stop): Promise<DeviceInfo[]> {
   const { knowsCuda, usesCuda } = stop.target;
   return knowsCuda && usesCuda ? stop.once("devices", () => stop.read(listDevices)) : Promise.resolve([]);
