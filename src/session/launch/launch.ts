@@ -62,7 +62,8 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
     ? await startFarDebugger(plan, pipe, client, resources)
     : await startDebugger(plan, debuggerFolder(plan, resources.scratch), client, resources);
   const { gdb, site, far } = resources.adopt(started);
-  void rehearse(gdb, site);
+  if (plan.dump) void rehearse(gdb, site);
+  else gdb.once("running", () => void rehearse(gdb, site));
   const [knowsCuda] = await Promise.all([gdb.hasCommand("cuda-info-kernels"), applySettings(gdb, config)]);
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;

@@ -1,6 +1,6 @@
 /**
  * JavaScript is several times slower when it first runs, which would double the wait for the first stop's variables.
- * So that code is run on a made-up frame while the debugger starts. Nothing of it reaches the debugger or the user.
+ * So that code is run on a made-up frame while the program starts. Nothing of it reaches the debugger or the user.
  */
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { SourceOutlines } from "../../diagnose/sourceOutlines";
@@ -19,7 +19,7 @@ import { Names } from "./names/names";
 import { Reader } from "./reader";
 import { TypeReader } from "./types/typeReader";
 
-const ROUNDS = 4;
+const ROUNDS = 2;
 const PLATFORM = { longSize: 8, pointerSize: 8, charIsSigned: true };
 const LOCALS = [
   { name: "in", arg: "1", type: "const @generic float * @parameter", value: "0x10" },
