@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { assertIncludes, DebugSession } from "../support/debugSession";
 import { checkHang, checkTilesAcross, checkTilesMemory } from "../support/gridChecks";
-import { compile } from "../support/programs";
+import { compile, temporaryFolder, writeScript } from "../support/programs";
 
 const summarize = ({ locations }) =>
   locations.map(({ kernel, line, threads, waiting }) => [kernel, line, threads, waiting]);
@@ -81,4 +82,12 @@ test("host memory, arrays and instructions", async (t) => {
   );
   await session.go("continue");
   assert.equal(session.stop.reason, "instruction breakpoint");
+});
+
+test("a coordinate that cannot be read is an error, and never (0,0,0)", async (t) => {
+  const spoil = `s/\\(InfoCudaWarpsRow={[^}]*blockIdx=\\)"(2,0,0)"/\\1"<2 0 0>"/g`;
+  const debuggerPath = writeScript(join(temporaryFolder(t), "gdb"), `cuda-gdb "$@" | sed -u '${spoil}'`);
+  const session = await DebugSession.openDump(t, "tiles", { debuggerPath });
+  const refusal = await session.refusal("cuda/warps", { kernel: 0, block: [2, 0, 0] });
+  assert.match(refusal, /gave "<2 0 0>" where a GPU coordinate belongs/);
 });

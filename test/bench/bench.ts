@@ -9,6 +9,7 @@ import { ADAPTER } from "../support/dapClient";
 import { debuggerVersion } from "../support/debuggerVersion";
 import { compile, lineOf, PROGRAMS } from "../support/programs";
 import { BareDebugger } from "./bareDebugger";
+import { printBusyPause } from "./busyPause";
 import { DebugAdapter } from "./debugAdapter";
 import { printLongSession, printScaling } from "./growth";
 import { printLongSteps } from "./longSteps";
@@ -85,7 +86,9 @@ const PARTS = {
       ...steps,
       [farThread, transpose, Math.min(options.rounds, 3)],
     ]);
-    if (isLanewise) await printLongSteps(openAdapter, options.rounds);
+    if (!isLanewise) return;
+    await printLongSteps(openAdapter, options.rounds);
+    await printBusyPause(openAdapter, transpose, options.rounds);
   },
   dump: async () => compare(`The dump ${basename(dumpPath)}`, [[reads, await dumpJob()]]),
   host() {

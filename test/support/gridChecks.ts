@@ -90,6 +90,16 @@ export async function checkTilesAcross(t, session) {
     assert.ok(ended === "cancelled" && searched < 1024, `${ended} after ${searched}`);
   });
 
+  await t.test("so can one from the console, and no event waits for it", async () => {
+    const searching = session.type("cuda find gid < 0");
+    const requestId = session.lastSeq;
+    const from = session.messages.length;
+    await session.focus(`thread (${(await session.focus()).thread})`);
+    await session.take("news of the focus", ({ event }) => event === "cuda/state", from);
+    await session.request("cancel", { requestId });
+    assert.match(await searching, /cancelled/i);
+  });
+
   await t.test("kernels, blocks, warps and lanes", async () => {
     const { devices, kernels } = await session.request("cuda/kernels");
     assert.match(devices[0].architecture, /^sm_\d+/);
