@@ -6,8 +6,9 @@ import { basename } from "node:path";
 import { createInterface } from "node:readline";
 import { dumpedFile, withNames } from "./names.mjs";
 
+const { TAPE, TAPE_ROOT } = process.env;
 const real = spawn("cuda-gdb", process.argv.slice(2), { stdio: ["pipe", "pipe", 2] });
-const note = (entry) => appendFileSync(process.env.TAPE, `${JSON.stringify(entry)}\n`);
+const note = (entry) => appendFileSync(TAPE, `${JSON.stringify(entry)}\n`);
 const unanswered = new Map();
 const modules = new Set();
 
@@ -17,7 +18,9 @@ function noteFiles(line) {
   const module = command?.includes("info symbol $pc") && / of (\/[^\\]+)/.exec(line)?.[1];
   if (module && !modules.has(module) && existsSync(module)) {
     modules.add(module);
-    note({ module: basename(module), bytes: readFileSync(module, "base64") });
+    // The checkout's path is in there, and must keep its length.
+    const bytes = readFileSync(module, "latin1").replaceAll(TAPE_ROOT, "/".repeat(TAPE_ROOT.length));
+    note({ module: basename(module), bytes: Buffer.from(bytes, "latin1").toString("base64") });
   }
   const dumped = line.startsWith(`${token}^done`) && dumpedFile(command);
   if (dumped) note({ dumped: readFileSync(dumped, "base64") });
