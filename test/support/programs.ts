@@ -39,8 +39,9 @@ export function compile(source, flags = []) {
   const output = join(BUILT, hash.digest("hex").slice(0, 12), parse(source).name);
   if (existsSync(output)) return output;
   mkdirSync(parse(output).dir, { recursive: true });
+  const architecture = flags.some((flag) => flag.startsWith("-arch")) ? [] : ["-arch=native"];
   const [compiler, ...standard] = source.endsWith(".cu")
-    ? ["nvcc", ...(flags.includes("-lineinfo") ? [] : ["-G"]), "-arch=native", "--extended-lambda"]
+    ? ["nvcc", ...(flags.includes("-lineinfo") ? [] : ["-G"]), ...architecture, "--extended-lambda"]
     : [usesCudaHeaders(path) ? "nvcc" : "g++", "-O0", ...(usesCudaHeaders(path) ? [] : ["-pthread"])];
   execFileSync(compiler, ["-g", "-std=c++17", ...standard, path, ...flags, "-o", `${output}.${process.pid}`]);
   renameSync(`${output}.${process.pid}`, output);

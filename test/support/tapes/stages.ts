@@ -9,9 +9,8 @@ import { compile, startProgram, temporaryFolder } from "../programs";
 
 export const tapeOf = (name) => resolve("test/fixtures/tapes", `${name}.jsonl.gz`);
 
-async function play(t, scenario, standIn, env, start, onOpened?) {
+async function play(t, scenario, program, standIn, env, start, onOpened?) {
   const { source, args = [], config = {}, breakpoints = {}, attaches, check } = scenario;
-  const program = compile(source);
   const common = { program, debuggerPath: resolve("test/support/tapes", standIn), ...config };
   const session = await DebugSession.launch(
     t,
@@ -34,7 +33,8 @@ export async function playLive(t, name, scenario) {
     event === "output" &&
     body.category === "stdout" &&
     appendFileSync(TAPE, `${JSON.stringify({ printed: body.output.replaceAll(resolve("."), "${root}") })}\n`);
-  await play(t, scenario, "record.mjs", { TAPE }, startOnGpu, (session) => session.on("message", noteOutput));
+  const onOpened = (session) => session.on("message", noteOutput);
+  await play(t, scenario, compile(scenario.source), "record.mjs", { TAPE }, startOnGpu, onOpened);
   if (!process.env.LANEWISE_TEST_RECORD) return;
   mkdirSync(dirname(tapeOf(name)), { recursive: true });
   writeFileSync(tapeOf(name), gzipSync(readFileSync(TAPE), { level: 9 }));
@@ -44,7 +44,8 @@ export async function playFromTape(t, name, scenario) {
   const folder = temporaryFolder(t);
   const read = (file) => (existsSync(join(folder, file)) ? readFileSync(join(folder, file), "utf8") : "");
   const env = { TAPE: tapeOf(name), TAPE_FOLDER: folder };
-  await play(t, scenario, "play.mjs", env, () => startProgram(t, "sleep", ["600"])).catch((error) => {
+  const program = compile(scenario.source, ["-arch=sm_90"]);
+  await play(t, scenario, program, "play.mjs", env, () => startProgram(t, "sleep", ["600"])).catch((error) => {
     const stale = `${read("differences")}${read("unrecorded").replace(/^(?=.)/gm, "Not on the tape: ")}`;
     throw stale ? new Error(`${stale}If that is meant, run "npm run test:record" on a GPU.`, { cause: error }) : error;
   });
