@@ -8,7 +8,7 @@ export interface RunningProcess {
   group: number;
 }
 
-function readProcess(pid: string): RunningProcess[] {
+function readProcess(pid: string | number): RunningProcess[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const [, name, state, parent, group] = /^\d+ \((.*)\) (\S) (\d+) (\d+) /s.exec(stat) ?? [];
@@ -20,7 +20,11 @@ function readProcess(pid: string): RunningProcess[] {
 }
 
 export function isRunning(pid: number): boolean {
-  return readProcess(String(pid)).length > 0;
+  return readProcess(pid).length > 0;
+}
+
+export function descendsFrom(pid: number, ancestor: number): boolean {
+  return readProcess(pid).some(({ parent }) => parent === ancestor || descendsFrom(parent, ancestor));
 }
 
 /** A group's processes and all their descendants, some of which may have left the group. */

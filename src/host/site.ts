@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { NATIVE_WINDOWS_PATHS, SAME_PATHS } from "../protocol/pathMap";
 import { type DebuggerProcess } from "./debuggerProcess";
-import { signalProcess } from "./processTree";
+import { descendsFrom, signalProcess } from "./processTree";
 import type { Scratch } from "./scratch";
 
 /** The machine that the debugger runs on, for what MI cannot do there. */
@@ -17,8 +17,11 @@ export interface Site {
   signal(process: number | "debugger", signal: NodeJS.Signals): void;
   /** Sends SIGSTOP, unless the debugger holds the process. There it would wait, and stop the process after a detach. */
   stopUnlessHeld(pid: number): void;
-  /** Names the program that must end with the debugger, even if we are no longer there to end it. */
-  endsWithDebugger?(pid: number | undefined): void;
+  /**
+   * Names the program, or with `undefined` says that it has ended. An id from a dump, a container or another machine is
+   * somebody else's here, so `disown` is called unless the process descends from the debugger: locally at once.
+   */
+  noteProgram(pid: number | undefined, disown: () => void): void;
 }
 
 export const LOCAL_PATHS = process.platform === "win32" ? NATIVE_WINDOWS_PATHS : SAME_PATHS;
@@ -31,6 +34,9 @@ export function localSite(scratch: Scratch, { pid }: DebuggerProcess): Site {
     // These files are small, and the debugger stands idle until they are read. The thread pool would take longer.
     read: (path) => new Promise((resolve) => resolve(readFileSync(path))),
     remove: (path) => new Promise((resolve) => resolve(rmSync(path, { force: true }))),
+    noteProgram(program, disown) {
+      if (program !== undefined && !(pid && descendsFrom(program, pid))) disown();
+    },
     stopUnlessHeld(pid) {
       if (existsSync(`/proc/${pid}`) && !/^State:\s*t/im.test(readFileSync(`/proc/${pid}/status`, "utf8")))
         signalProcess(pid, "SIGSTOP");

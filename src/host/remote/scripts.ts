@@ -46,6 +46,14 @@ exec 4<>"$folder/keys" 5<>"$folder/named" 7<>"$folder/held" && {
 export const tell = (words: string): string =>
   `{ said=$(printf '\\036%s%s' "$mark" ${words}); printf '%s\\n' "$said" >"$screen" || printf '%s\\n' "$said" >&8; } 2>/dev/null`;
 
+/** Has the program end with the debugger, even if we are no longer there to end it, if the debugger did start it. */
+export const claimProgram = (pid: number, otherwise: string): string =>
+  [
+    `: >"$folder/program"; tool=$(cat "$folder/tool"); above=${pid}`,
+    `while above=$(sed -n 's/^PPid:[[:space:]]*//p' "/proc/$above/status") && [ "$above" != "$tool" ]; do :; done`,
+    `if [ "$above" = "$tool" ]; then echo ${pid} >"$folder/program"; else ${tell(quote(otherwise))} & fi`,
+  ].join("; ");
+
 export const PASS_BYTES = "cat";
 export const PASS_LINES = `
 while IFS= read -r line; do

@@ -9,7 +9,7 @@ import type { LaunchPlan } from "../../host/launchPlan";
 import * as far from "../../host/remote/farFiles";
 import { FarTerminal } from "../../host/remote/farTerminal";
 import type { Link, Pipe } from "../../host/remote/link";
-import { PASS_LINES, printBytes, setVariables } from "../../host/remote/scripts";
+import { claimProgram, PASS_LINES, printBytes, setVariables } from "../../host/remote/scripts";
 import { wslPaths } from "../../host/remote/wsl";
 import type { Site } from "../../host/site";
 import { asRecord } from "../../protocol/attributes";
@@ -32,6 +32,8 @@ export interface FarSide {
 
 function farSite(link: Link, gdb: Gdb): Site {
   const control = (line: string): Promise<void> => Promise.resolve(link.control(line));
+  let onMessage: ((message: string) => unknown) | undefined;
+  link.on("message", (message) => onMessage?.(message));
   return {
     isLocal: false,
     scratchPath: (name) => posix.join(link.folder, name),
@@ -42,7 +44,11 @@ function farSite(link: Link, gdb: Gdb): Site {
       link.control(`kill -s ${signal.slice(3)} -- ${process === "debugger" ? '"$(cat "$folder/tool")"' : process}`);
     },
     stopUnlessHeld: (pid) => link.control(`grep -qi "^State:.t" /proc/${pid}/status || kill -s STOP ${pid}`),
-    endsWithDebugger: (pid) => link.control(`printf '${pid ?? ""}' >"$folder/program"`),
+    noteProgram(pid, disown) {
+      const verdict = `stranger ${pid}`;
+      onMessage = (message) => message === verdict && disown();
+      link.control(pid === undefined ? ': >"$folder/program"' : claimProgram(pid, verdict));
+    },
   };
 }
 

@@ -74,8 +74,8 @@ export class Resources {
       this.group = pid ?? this.group;
       if (this.ownership === "attached" && site.isLocal && !this.signal.aborted) this.janitor.note({ attached: pid });
       if (this.ownership !== "launched") return;
-      site.endsWithDebugger?.(pid);
-      if (site.isLocal && !this.signal.aborted) this.janitor.note({ program: pid });
+      site.noteProgram(pid, () => (this.pid = this.group = undefined));
+      if (site.isLocal && !this.signal.aborted) this.janitor.note({ program: this.pid });
     };
     gdb.on("processStarted", notePid).on("processExited", notePid);
     return started;
