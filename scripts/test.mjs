@@ -105,7 +105,8 @@ async function testByDefault() {
   provideBinaryReaders();
   // Node starts files in the order of their names, and the editor's takes as long as all the others.
   const editorBundles = inEditor.length > 0 ? [await bundleTogether(inEditor, "_vscode.test")] : [];
-  runTests([...editorBundles, ...(await bundleEach(others))], 2);
+  // Three at a time keep two cores busy, as the adapter's tests mostly wait.
+  runTests([...editorBundles, ...(await bundleEach(others))], 3);
 }
 
 await (suite === "gpu" ? testOnGpu() : suite ? testOptInSuite() : testByDefault());
