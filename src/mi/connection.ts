@@ -3,6 +3,7 @@ import type { Readable, Writable } from "node:stream";
 import { DebuggerRefusal, debuggingErrors } from "../errors/debugging";
 import { LineSplitter, MAX_RECORD_BYTES } from "./lines";
 import { parseRecord, textOf, type MiRecord, type MiTuple } from "./records";
+import { UnwoundCalls } from "./unwoundCalls";
 
 export interface MiReply {
   name: string;
@@ -38,6 +39,7 @@ const UNTOKENED_RECORD = /^([~&@]"|[*=+^][a-z][\w-]*,)/;
 /** One MI conversation. Commands may be sent without waiting: the debugger answers them in order. */
 export class MiConnection extends EventEmitter<ConnectionEvents> {
   private readonly pending: Pending[] = [];
+  private readonly unwoundCalls = new UnwoundCalls();
   private nextToken = 1;
   private closedBy: Error | undefined;
   private recentLog = "";
@@ -96,7 +98,7 @@ export class MiConnection extends EventEmitter<ConnectionEvents> {
     const record = parseRecord(own);
     if (!record) return;
     this.emit("traffic", "received", own);
-    this.dispatch(record);
+    for (const each of this.unwoundCalls.pass(record, this.pending.length > 0)) this.dispatch(each);
   }
 
   /** A shell command or a wrapper script that prints no final newline leaves its text in front of the next reply. */

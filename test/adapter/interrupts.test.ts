@@ -91,6 +91,20 @@ for (const [way, leave] of Object.entries(WAYS_OUT)) {
   });
 }
 
+test("a signal that ends a call neither runs the program nor makes a stop", async (t) => {
+  const session = await stopped(t);
+  const [frame, heard] = [await session.top(), session.messages.length];
+  const refusalOf = (expression) => session.refusal("evaluate", { expression, frameId: frame.id, context: "repl" });
+  assert.match(await refusalOf("-exec print ((int (*)())8)()"), /signal SIGSEGV/);
+  const refusal = refusalOf("never()");
+  await session.event("progressStart", ({ title }) => title === "Waiting for never()");
+  await session.request("pause", { threadId: 1 });
+  assert.match(await refusal, /had not returned, and was given up/);
+  assert.equal(await session.value("twice(turn + 21)", frame), "42");
+  const moves = session.messages.slice(heard).filter(({ event }) => event === "continued" || event === "stopped");
+  assert.deepEqual(moves, []);
+});
+
 test("a step gives up a call that never returns, and waits for one that is merely slow", async (t) => {
   const session = await stopped(t);
   const stepDuring = async (expression) => {
