@@ -105,8 +105,10 @@ export async function listChildren(gdb: Commands, id: string, from: number, to: 
   return tuplesOf(reply.children).map(parseVariableObject);
 }
 
+export const DELETE_OBJECT = "-var-delete";
+
 export async function deleteVariableObject(gdb: Commands, id: string): Promise<void> {
-  await gdb.mi("-var-delete", id).catch(ignoreRefusal);
+  await gdb.mi(DELETE_OBJECT, id).catch(ignoreRefusal);
 }
 
 /** The CLI lists only the registers that a kernel was given; MI pads them to 255 with zeros. */

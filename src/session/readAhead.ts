@@ -4,6 +4,7 @@ import type { Kernel } from "../gdb/cuda";
 import type { Frame } from "../gdb/frames";
 import type { Commands } from "../gdb/commands";
 import type { Halt } from "../gdb/halt";
+import { DELETE_OBJECT } from "../gdb/variables";
 import type { GpuThread } from "../protocol/coordinates";
 import type { StopReport } from "./client";
 import { ownerOf } from "./execution/motions";
@@ -19,13 +20,13 @@ import { languageIn } from "./values/inspector";
 import { localsOnce } from "./values/scopes";
 import type { Variable } from "./values/variable";
 
-/** So that a step never waits for the end of a large frame. */
+/** So that a step never waits for the end of a large frame. What the read has made may still be deleted. */
 function untilOver(gdb: Commands, stop: Stop): Commands {
   const guarded = <Result>(send: () => Promise<Result>): Promise<Result> =>
     stop.isOver ? Promise.reject(new Cancelled()) : send();
   return {
     paths: gdb.paths,
-    mi: (...command) => guarded(() => gdb.mi(...command)),
+    mi: (...command) => (command[0] === DELETE_OBJECT ? gdb.mi(...command) : guarded(() => gdb.mi(...command))),
     cli: (command) => guarded(() => gdb.cli(command)),
   };
 }

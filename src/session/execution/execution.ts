@@ -286,6 +286,7 @@ export class Execution {
       await this.proceed(stop, run, report ?? (await carryOn(this.listener, stop, halt, run)));
     } catch (error) {
       if (isOver(this.now)) return;
+      if (PROCESS_GONE.test(messageOf(error))) return this.onExit(KILLED);
       this.listener.note(`The program stays paused, because going on failed: ${messageOf(error)}`);
       stop.end();
       this.show(new Stop(this.target), { reason: "pause", owner: ownerOf(halt) }, halt);
