@@ -11,11 +11,15 @@ const GAPS = {
     {
       what: "It opens no dump of CUDA 13",
       failure:
-        /too old for the GPU code|^endings: dump, launching|^faults: triage (prints|--json)|^speed: .*(disassembler|across threads|focus switch)/,
+        /too old for the GPU code|^endings: dump, launching|^gpuStops: |^faults: triage (prints|--json)|^speed: .*(disassembler|across threads|focus switch)/,
     },
   ],
   12.9: [
     { what: "It reads no __constant__ variable in a dump of CUDA 13", failure: /const memory .* \(invalid warp\)/ },
+    {
+      what: "It knows neither exceptions 31 and 32 nor a warp's barrier",
+      failure: /^gpuStops: (exceptions 31|the driver's word)/,
+    },
   ],
   13.2: [],
 };

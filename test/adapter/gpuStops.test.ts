@@ -1,8 +1,7 @@
 /** Stops that no GPU here gives. Their records follow cuda-gdb's source, and real cuda-gdb answers every read. */
 import assert from "node:assert/strict";
-import { test as always } from "node:test";
+import { test } from "node:test";
 import { exceptionKind } from "../../src/diagnose/exceptions";
-import { debuggerVersion } from "../support/debuggerVersion";
 import { assertIncludes, DebugSession } from "../support/debugSession";
 import { BARRIER_SCOPE, EditedDump } from "../support/editedDump";
 import { FAULT_CHECKS } from "../support/faultChecks";
@@ -13,9 +12,6 @@ const open = (t, dump: EditedDump) =>
   DebugSession.launchAndStop(t, { coreFile: dump.save(t), sourceFileMap: { "/src": PROGRAMS } });
 const focusOn = (thread) => `-cuda-focus-switch block 0 thread ${thread}`;
 const faultOf = async (session) => (await session.request("cuda/diagnosis")).fault;
-/** Older versions open no dump of CUDA 13. */
-const test = parseFloat(debuggerVersion()) < 12.9 ? always.skip : always;
-const since131 = { skip: parseFloat(debuggerVersion()) < 13.1 };
 
 const WILD_STORE = 'exception_name="Warp Illegal Address",pc="0x7fcb5b7ad590",function="store(int*, long, int)"';
 const ILLEGAL = 'reason="signal-received",signal-name="CUDA_EXCEPTION_14",signal-meaning="Warp Illegal Address"';
@@ -107,7 +103,7 @@ test("a condition that cuda-gdb found true in a lane at another breakpoint", asy
   });
 });
 
-test("exceptions 31, 32 and 36 mean what cudadebugger.h says", since131, async (t) => {
+test("exceptions 31, 32 and 36 mean what cudadebugger.h says", async (t) => {
   const [arrive, poison] = await Promise.all(
     [31, 32].map((number) => open(t, new EditedDump("bounds").withException(number))),
   );
@@ -146,7 +142,7 @@ for (const [dump, address, callee, file] of [
   });
 }
 
-test("the driver's word that a warp is held settles what the code leaves open", since131, async (t) => {
+test("the driver's word that a warp is held settles what the code leaves open", async (t) => {
   const rowsOf = async (dump) => {
     const { locations } = await (await open(t, dump)).request("cuda/locations");
     return locations.map(({ line, threads, waiting }) => [line, threads, waiting]);
