@@ -7,9 +7,10 @@ import { test } from "node:test";
 import { DebugSession } from "../support/debugSession";
 import { Leftovers } from "../support/leftovers";
 import { assertRunsFree, compile, startProgram, temporaryFolder, writeScript } from "../support/programs";
+import { SHELL_PIPE } from "../support/sshServer";
 
 const program = compile("lingering.cpp");
-const PLACES = { here: {}, "behind a pipe": { pipeTransport: { pipeProgram: "/bin/sh", pipeArgs: ["-c"] } } };
+const PLACES = { here: {}, "behind a pipe": { pipeTransport: SHELL_PIPE } };
 const ENDINGS = {
   Stop: (session) => session.request("disconnect"),
   "the adapter's death": (session) => session.process.kill("SIGKILL"),

@@ -18,11 +18,9 @@ import {
   temporaryFolder,
   writeScript,
 } from "../support/programs";
-import { assertNothingLeft, closedPort, startSshd } from "../support/sshServer";
+import { assertNothingLeft, closedPort, SHELL_PIPE, startSshd } from "../support/sshServer";
 
 const program = compile("host.cpp");
-/** The shape of `docker exec -i NAME sh -c`. */
-const SHELL_PIPE = { pipeProgram: "/bin/sh", pipeArgs: ["-c"] };
 
 async function overSsh(t, config, breakpoints = {}, options = {}) {
   const sshd = await startSshd(t);

@@ -10,6 +10,9 @@ import { findTool } from "../../src/host/toolkit";
 import { processesWith } from "./leftovers";
 import { compile, temporaryFolder, writeScript } from "./programs";
 
+/** The shape of `docker exec -i NAME sh -c`. */
+export const SHELL_PIPE = { pipeProgram: "/bin/sh", pipeArgs: ["-c"] };
+
 function requireTool(name) {
   return (
     findTool(name, { PATH: `${process.env.PATH}:/usr/sbin` }) ??
