@@ -5,6 +5,15 @@ import { pipeAttributes, serverAttributes } from "./remote";
 const unused = z.unknown().optional().describe("Accepted for Nsight configurations; has no effect.");
 const words = z.union([z.string(), z.array(z.string())], { error: "expected a string or an array of strings" });
 
+const launchNumber = z.number().int().positive().describe("The kernel launch, counted from 1 over the process.");
+
+export const captureSchema = z.object({
+  expression: z.string().min(1).describe("A C++ expression that gives a number."),
+  path: z.string().describe("The source file."),
+  line: z.number().int().positive(),
+  launch: launchNumber.optional(),
+});
+
 /** The one source of launch validation and of the attributes in package.json. */
 export const launchSchema = z.object({
   program: text("The executable to debug, built with `-g -G`. Optional with `coreFile`."),
@@ -33,9 +42,24 @@ export const launchSchema = z.object({
       path: z.string().describe("The source file."),
       line: z.number().int().positive(),
       focus: z.string().describe("The thread, such as `block 1 thread 37`."),
+      launch: launchNumber.optional(),
     })
     .optional()
     .describe("Stop when one GPU thread first reaches a line."),
+  launchHook: z
+    .boolean()
+    .default(true)
+    .describe("Preload a small library that counts launches and lets conditions run on the GPU."),
+  debugCopies: z
+    .boolean()
+    .default(true)
+    .describe("Let an optimised kernel run as a copy: built with `-G` if it has a breakpoint, else with a last fence."),
+  compileCommands: text("The compile_commands.json, or its folder. By default, the one beside or above the program."),
+  compileCommand: words
+    .optional()
+    .describe("The nvcc command that compiles the kernels, run in `cwd`. It wins over `compileCommands`."),
+  stopAtLaunch: launchNumber.optional().describe("Stop at the start of this kernel launch, counted from 1."),
+  capture: captureSchema.optional().describe("Capture an expression at a line for every thread of one launch."),
   onAPIError: z
     .enum(["hide", "ignore", "stop"])
     .optional()
@@ -88,6 +112,8 @@ export const attachOnly = {
 export const attachSchema = launchSchema
   .omit({ args: true, env: true, envFile: true, console: true, stopAtEntry: true, coreFile: true, hostCoreFile: true })
   .omit({ target: true, autostart: true, imageAndSymbols: true, executableUploadPath: true })
+  .omit({ launchHook: true, debugCopies: true, compileCommands: true, compileCommand: true })
+  .omit({ stopAtLaunch: true, capture: true })
   .extend(attachOnly);
 
 export type LaunchConfig = z.output<typeof launchSchema> & {

@@ -19,6 +19,8 @@ export interface Focus extends GpuThread {
   blockDim: Dim3;
   cluster?: Dim3;
   clusterDim?: Dim3;
+  /** The launch that the thread belongs to, counted from 1. Absent when unknown. */
+  launch?: number;
 }
 
 export interface DeviceInfo {
