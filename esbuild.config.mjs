@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { buildHook } from "./scripts/lib/hook.mjs";
 import { bundledPackages, noticesOf } from "./scripts/lib/notices.mjs";
 
 const common = { bundle: true, minify: true, sourcemap: true, metafile: true, outdir: "dist" };
@@ -79,6 +80,8 @@ const results = await Promise.all([
 for (const platform of ["linux-x64", "linux-arm64"]) {
   cpSync(`node_modules/node-pty/prebuilds/${platform}/pty.node`, `dist/pty/${platform}.node`);
 }
+
+buildHook();
 
 const inNativeCode = ["node_modules/node-pty", "node_modules/node-addon-api"];
 writeFileSync("dist/ThirdPartyNotices.txt", noticesOf([...bundledPackages(results), ...inNativeCode]));

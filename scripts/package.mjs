@@ -1,6 +1,7 @@
 // Makes lanewise.vsix from the `files` of package.json, which `npm pack` ships too.
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { buildHook } from "./lib/hook.mjs";
 import { marketplacePage } from "./lib/marketplacePage.mjs";
 import { build, installPackages } from "./lib/project.mjs";
 
@@ -9,6 +10,7 @@ const STAGE = resolve(".cache/vsix");
 
 installPackages();
 build();
+buildHook(true);
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const hasRepository = manifest.repository !== undefined;
 rmSync(STAGE, { recursive: true, force: true });

@@ -1,0 +1,97 @@
+/* The launch hook: it counts, holds and swaps launches when the adapter says so, and decides nothing itself. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver.h"
+#include "protocol.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* A library or module. */
+struct code {
+  const void *image, *base;
+  const char *origin;
+  bool is_optimised;
+  struct kernel *kernels;
+  struct unit *last_unit;
+};
+
+struct kernel {
+  struct kernel *next;
+  struct code *code;
+  word launches;
+  /* Its function in the copy that was last asked for it. */
+  struct copy *copy;
+  handle function;
+  char name[];
+};
+
+/* What a handle stands for. A launch takes both a library's kernel and a module's function. */
+struct meaning {
+  struct code *code;
+  struct kernel *kernel;
+  bool is_function;
+};
+
+/* One call of the driver. `submit` makes it, with the function that it is given. */
+struct launch {
+  handle function; /* Null for a graph. */
+  struct launch_config config;
+  int (*submit)(const struct launch *, handle function);
+  void *real, *subject, **parameters, **extra;
+  /* Filled in by the hook. */
+  handle stream, original;
+  struct record *record;
+  struct unit *unit;
+  bool waits;
+};
+
+extern volatile struct hook lanewise_hook;
+extern struct driver driver;
+/* Set in a forked child, which no debugger is watching. */
+extern bool is_passive;
+/* Guards everything in the hook. It is not held while the driver launches. */
+extern pthread_mutex_t lock;
+
+/* symbols.c */
+void *real_dlsym(void *library, const char *name);
+void *driver_symbol(const char *name);
+bool bind_driver(void);
+/* intercept.c */
+void *wrapper_of_export(const char *name, void *real);
+/* process.c */
+void start(void);
+bool is_debugged(void);
+char *read_file(const char *path, size_t *size);
+void watch_forks(void);
+/* handles.c */
+void note_code(handle loaded, const void *image);
+void note_kernel(handle found, handle owner, const char *name, bool is_function);
+void note_alias(handle alias, handle known);
+struct meaning meaning_of(handle any);
+/* launch.c */
+int run_launch(struct launch *launch, bool is_per_thread);
+/* progress.c */
+word current_context(void);
+device_address map_for_gpu(void *memory, size_t size);
+device_address place_finish_mark(struct record *record);
+void await_earlier(word launch);
+/* orders.c */
+void consult(enum event event, struct launch *launch);
+/* copies.c */
+struct unit *unit_of(struct code *code, word context);
+void ignore_origin(const struct unit *unit);
+bool needs_plan(struct unit *unit, word threads);
+word locate_variables(const struct launch *launch, const char *list);
+word load_copy(struct unit *unit, const char *list);
+handle copy_of(struct kernel *kernel, struct unit *unit);
+bool prepare_copy(const struct launch *launch, handle copy, const char *name);
+/* ranges.c */
+void note_range(device_address start, size_t size);
+void forget_range(device_address start, size_t size);
+void send_ranges(device_address table, word *sent, const struct launch *launch);

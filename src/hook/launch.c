@@ -1,0 +1,132 @@
+/* What happens at every launch. */
+#include "hook.h"
+
+#include <execinfo.h>
+#include <time.h>
+
+enum { STREAM_LOCKS = 61, RELAXED_CAPTURE = 2 };
+
+static struct record records[RECORDS];
+static pthread_mutex_t stream_locks[STREAM_LOCKS];
+
+/* Keeps a stream's launches in the order of their numbers. Streams share these locks, so the wait is limited. */
+static pthread_mutex_t *lock_stream(word stream) {
+  pthread_mutex_t *mutex = &stream_locks[stream % STREAM_LOCKS];
+  if (pthread_mutex_trylock(mutex) == 0) return mutex;
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += 2;
+  return pthread_mutex_timedlock(mutex, &deadline) == 0 ? mutex : NULL;
+}
+
+static bool is_in_window(const struct record *record) {
+  for (word i = 0; i < lanewise_hook.window_count && i < WINDOWS; i++) {
+    struct window window = lanewise_hook.windows[i];
+    if (record->launch >= window.first && record->launch <= window.last &&
+        record->kernel_launch >= window.first_of_kernel && record->kernel_launch <= window.last_of_kernel)
+      return true;
+  }
+  return false;
+}
+
+/* A kernel runs in its stream's context, which need not be the current one. Nothing can be done for it then. */
+static word context_of(handle stream) {
+  handle own = NULL, current = NULL;
+  driver.cuCtxGetCurrent(&current);
+  if (current && (uintptr_t)stream > PER_THREAD_STREAM && (driver.cuStreamGetCtx(stream, &own), own != current)) return 0;
+  return current_context();
+}
+
+static void count(struct launch *launch, struct kernel *kernel, struct record *noted) {
+  lanewise_hook.records = records;
+  if (!lanewise_hook.started) start();
+  noted->launch = lanewise_hook.launches + 1;
+  noted->name = kernel ? kernel->name : launch->function ? "" : NULL;
+  noted->kernel_launch = kernel ? ++kernel->launches : 0;
+  for (int axis = 0; axis < 3; axis++) {
+    noted->grid[axis] = launch->config.grid[axis];
+    noted->block[axis] = launch->config.block[axis];
+  }
+  *(launch->record = &records[noted->launch % RECORDS]) = *noted;
+  lanewise_hook.launches = noted->launch;
+}
+
+/* The copy that is to run, if any. */
+static handle choose_copy(struct launch *launch, struct meaning meaning) {
+  const struct record *record = launch->record;
+  if (!meaning.kernel || !record->context || !(launch->unit = unit_of(meaning.code, record->context))) return NULL;
+  word threads = 1;
+  for (int axis = 0; axis < 3; axis++) threads *= record->grid[axis] * record->block[axis];
+  bool asks = needs_plan(launch->unit, threads);
+  if (!asks && !copy_of(meaning.kernel, launch->unit)) return NULL;
+  launch->original = launch->function;
+  if (!meaning.is_function && driver.cuKernelGetFunction(&launch->original, launch->function) != SUCCESS) return NULL;
+  if (asks) consult(UNIT, launch);
+  return copy_of(meaning.kernel, launch->unit);
+}
+
+static void report(enum event event, struct launch *launch, int status) {
+  pthread_mutex_lock(&lock);
+  lanewise_hook.result = status;
+  consult(event, launch);
+  pthread_mutex_unlock(&lock);
+}
+
+/* Everything before the driver is called. Gives the copy to launch, if any. */
+static handle prepare(struct launch *launch, struct record *noted, device_address *mark) {
+  /* Another thread's capture of a graph would otherwise forbid some of these calls, and be spoilt by them. */
+  int capture_mode = RELAXED_CAPTURE;
+  driver.cuThreadExchangeStreamCaptureMode(&capture_mode);
+  pthread_mutex_lock(&lock);
+  struct meaning meaning = meaning_of(launch->function);
+  count(launch, meaning.kernel, noted);
+  *mark = place_finish_mark(launch->record);
+  if (is_in_window(launch->record)) {
+    pthread_mutex_unlock(&lock);
+    await_earlier(noted->launch);
+    pthread_mutex_lock(&lock);
+    consult(HELD, launch);
+  }
+  handle copy = choose_copy(launch, meaning);
+  if (copy && !prepare_copy(launch, copy, meaning.kernel->name)) {
+    copy = meaning.kernel->function = NULL;
+    lanewise_hook.result = SUCCESS;
+    consult(UNFIT, launch);
+  }
+  if (copy && lanewise_hook.holds_copies) consult(SWAPPING, launch);
+  pthread_mutex_unlock(&lock);
+  driver.cuThreadExchangeStreamCaptureMode(&capture_mode);
+  return copy;
+}
+
+/* A launch that is being captured only makes a node of a graph, which keeps the original and is counted when it runs. */
+static bool is_real_launch(handle stream) {
+  int is_captured = 0;
+  handle context = NULL;
+  if (is_passive || !bind_driver()) return false;
+  if ((uintptr_t)stream <= PER_THREAD_STREAM && (driver.cuCtxGetCurrent(&context), !context)) return false;
+  return driver.cuStreamIsCapturing(stream, &is_captured) == SUCCESS && !is_captured;
+}
+
+int run_launch(struct launch *launch, bool is_per_thread) {
+  handle stream = launch->config.stream ?: (handle)(uintptr_t)(is_per_thread ? PER_THREAD_STREAM : LEGACY_STREAM);
+  if (!is_real_launch(launch->stream = stream)) return launch->submit(launch, launch->function);
+  struct record noted = {.stream = (word)stream, .context = context_of(stream)};
+  if (noted.stream == PER_THREAD_STREAM) noted.stream |= (word)pthread_self() << 8;
+  /* The first two frames are the hook's. */
+  void *frames[2 + CALLERS] = {0};
+  backtrace(frames, COUNT(frames));
+  memcpy(noted.callers, frames + 2, sizeof noted.callers);
+
+  device_address mark;
+  pthread_mutex_t *stream_lock = lock_stream(noted.stream);
+  handle copy = prepare(launch, &noted, &mark);
+  int status = launch->submit(launch, copy ?: launch->function), status_of_copy = status;
+  if (copy && status != SUCCESS && (status = launch->submit(launch, launch->function)) == SUCCESS)
+    report(UNFIT, launch, status_of_copy);
+  if (status != SUCCESS) launch->record->failed = 1;
+  else if (mark && driver.cuStreamWriteValue32_v2(stream, mark, noted.launch, 0) != SUCCESS) launch->record->finished = NULL;
+  if (stream_lock) pthread_mutex_unlock(stream_lock);
+  if (launch->waits) report(FINISHED, launch, status ?: driver.cuStreamSynchronize(stream));
+  return status;
+}

@@ -1,0 +1,77 @@
+/*
+ * All that the adapter and the hook share. The adapter reads and writes it through the debugger while the program is
+ * halted. Every field is one 64-bit word, and session/hook/layout.ts lists them in the same order.
+ */
+#include <stdint.h>
+
+typedef uint64_t word;
+
+enum { VERSION = 1, RECORDS = 4096, CALLERS = 11, WINDOWS = 16, TEXT_BYTES = 1024, MAX_RANGES = 1024 };
+
+/* Why the hook has halted the program with SIGTRAP. It does so again until it has an order. */
+enum event {
+  NO_EVENT,
+  FORKED,
+  HELD,     /* The launch `subject` is the first, or is in a window. It has not been made. */
+  UNIT,     /* The launch `subject` is of a kernel in `unit`, whose plan is out of date. */
+  SWAPPING, /* The launch `subject` is about to run a copy, and `holds_copies` is set. */
+  UNFIT,    /* The copy could not be launched, so the original was. `result` is the driver's error, if any. */
+  FINISHED, /* After GO_AND_WAIT. */
+  DONE,     /* The last order has its `result`, which is 0 if it failed. */
+};
+
+enum order {
+  NO_ORDER,
+  GO,
+  GO_AND_WAIT,   /* Lets the launch finish, and then halts again. */
+  IGNORE_ORIGIN, /* GO, and never ask about this library again. */
+  DROP,          /* GO, with the unit's own code. */
+  LOCATE,        /* `text` names a file of variables' names, each ending in NUL. Gives an address and a size for each. */
+  LOAD,          /* `text` names such a file: a cubin, then each kernel's name and its copy's. Gives `lanewise_state`. */
+  SHARE,         /* Maps the file that `text` names for the GPU, and gives its address there. */
+  UNSHARE,       /* Undoes the last SHARE. */
+};
+
+enum asks { ABOUT_NONE, ABOUT_OPTIMISED, ABOUT_ALL };
+
+/* Launch N is at N % RECORDS. */
+struct record {
+  word launch;
+  const char *name; /* Mangled. Null for a graph, and empty for a kernel of unknown origin. */
+  word kernel_launch;
+  word stream;                 /* 1 is the default stream. The low byte of a thread's own is 2. */
+  volatile uint32_t *finished; /* The GPU writes the low half of `launch` here after it. Null where it cannot. */
+  word failed;
+  word grid[3], block[3];
+  word context;
+  void *callers[CALLERS];
+};
+
+/* What the program loaded in one piece, in one context. */
+struct unit {
+  struct unit *next;
+  const void *image;  /* The fatbin. Null unless it is part of a program or library. */
+  const char *origin; /* That program or library. */
+  word context, architecture, is_optimised;
+  word generation; /* Of its plan. */
+  word spent;      /* Of `credit`. */
+  struct code *code;
+  struct copy *copy, *copies;
+};
+
+struct window {
+  word first, last, first_of_kernel, last_of_kernel;
+};
+
+struct hook {
+  /* The hook's. */
+  word version, started, launches, event, subject, result;
+  struct unit *unit, *units;
+  struct record *records;
+  /* The adapter's. */
+  word order, generation, asks;
+  word credit; /* A unit built with -G may launch this many threads before the hook asks about it. */
+  word holds_copies, window_count;
+  struct window windows[WINDOWS];
+  char text[TEXT_BYTES];
+};
