@@ -11,9 +11,10 @@ import type { Sources } from "./sources";
 
 /** `lineOffset` is what a client that counts lines from 0 needs added. */
 export function toBreakpoint(
-  { id, spec: { target }, status, note }: Breakpoint,
+  { id, spec: { target }, status, note: caveat, copyNote }: Breakpoint,
   { lineOffset, sources }: { lineOffset: number; sources: Sources },
 ): DebugProtocol.Breakpoint {
+  const note = [caveat, copyNote].filter(Boolean).join("\n\n") || undefined;
   const bound = status.state === "bound" ? status : undefined;
   const line = bound?.line ?? (target.kind === "line" ? target.line : undefined);
   const path = target.kind === "line" ? target.path : bound?.path;

@@ -9,6 +9,7 @@ interface Body {
   open: number;
   close: number;
   deviceOnly: boolean;
+  mayBeDevice: boolean;
   /** Set for a `__global__` function. */
   kernel?: string;
   /** A lambda's first and last lines are shared with the function around it. */
@@ -17,6 +18,9 @@ interface Body {
 
 const NOT_CODE =
   /\/\/.*|\/\*[^]*?\*\/|R"([^(\s]*)\([^]*?\)\1"|"(?:\\[^]|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])+'|^[ \t]*#(?:\\\r?\n|.)*/gm;
+
+/** CUDA's own words, and the macros that libraries have for them. */
+const MAY_MARK_DEVICE = /__(device|global)__|\b[A-Z\d_]*(DEVICE|HOSTDEV|LAMBDA|KOKKOS_\w*FUNCTION|HD\b|HDI\b)/;
 
 /** The name before the first parenthesis that is not an attribute's. */
 function functionName(header: string): string {
@@ -34,8 +38,9 @@ function findBodies(code: string): Body[] {
       const nested = open.some(Boolean);
       const kernel = /\b__global__\b/.test(header) ? functionName(header) : undefined;
       const deviceOnly = kernel !== undefined || (/\b__device__\b/.test(header) && !/\b__host__\b/.test(header));
-      const isFunction = nested ? deviceOnly : header.includes(")") && !/=\s*$/.test(header);
-      open.push(isFunction ? { start: headerLine, open: line, close: line, deviceOnly, kernel, nested } : undefined);
+      const mayBeDevice = MAY_MARK_DEVICE.test(header);
+      const isFunction = nested ? deviceOnly || (mayBeDevice && /\]|LAMBDA/.test(header)) : header.includes(")") && !/=\s*$/.test(header);
+      open.push(isFunction ? { start: headerLine, open: line, close: line, deviceOnly, mayBeDevice, kernel, nested } : undefined);
     } else if (piece === "}") {
       if (open.length === 0) return [];
       const body = open.pop();
@@ -76,6 +81,11 @@ export class SourceOutline {
 
   isDeviceOnly(line: number): boolean {
     return this.around(line).some((body) => body.deviceOnly);
+  }
+
+  /** Also in a function for both sides. */
+  mayBeDevice(line: number): boolean {
+    return this.around(line).some((body) => body.mayBeDevice) || this.isDeviceOnly(line);
   }
 
   isInCppFunction(line: number): boolean {

@@ -1,5 +1,6 @@
 import { ignoreRefusal } from "../errors/debugging";
 import { numberOf, textOf, tupleOf, tuplesOf, type MiTuple, type MiValue } from "../mi/records";
+import { GATE_SUFFIX, withoutGateSuffix } from "../protocol/launches";
 import type { PathMap } from "../protocol/pathMap";
 import type { Commands } from "./commands";
 import { fromRecorded } from "./devicePaths";
@@ -11,6 +12,8 @@ export interface Frame {
   path?: string;
   line?: number;
   library?: string;
+  /** In a line that has a gate, where the debugger sees several lines. */
+  isGated?: true;
 }
 
 export interface HostThread {
@@ -27,7 +30,7 @@ export function addressOf(value: MiValue | undefined): bigint | undefined {
 
 export function pathOf(value: MiValue | undefined, paths: PathMap): string | undefined {
   const path = textOf(value);
-  return !path || path === "n/a" ? undefined : paths.toNear(fromRecorded(path));
+  return !path || path === "n/a" ? undefined : paths.toNear(fromRecorded(withoutGateSuffix(path)));
 }
 
 /** A function's name without the parameters or arguments that follow it. */
@@ -49,6 +52,7 @@ export function parseFrame(fields: MiTuple, paths: PathMap): Frame {
     path: pathOf(fields.fullname ?? fields.file, paths),
     line: numberOf(fields.line),
     library: textOf(fields.from),
+    ...(textOf(fields.file)?.endsWith(GATE_SUFFIX) && { isGated: true }),
   };
 }
 

@@ -30,6 +30,7 @@ interface GdbEvents {
   threadStarted: [id: number];
   threadExited: [id: number];
   libraryLoaded: [path: string];
+  libraryUnloaded: [path: string];
   breakpointChanged: [breakpoint: GdbBreakpoint];
   breakpointDeleted: [number: number];
   /** A line worth showing to the user. */
@@ -154,6 +155,7 @@ export class Gdb extends EventEmitter<GdbEvents> implements Controls {
     else if (name === "thread-created") this.emit("threadStarted", id);
     else if (name === "thread-exited") this.emit("threadExited", id);
     else if (name === "library-loaded") this.emit("libraryLoaded", textOf(fields.id) ?? "");
+    else if (name === "library-unloaded") this.emit("libraryUnloaded", textOf(fields.id) ?? "");
     else if (name === DRIVER_LOG_RECORD) this.emit("message", `${driverLogLine(fields)}\n`);
     else if (name === "breakpoint-modified")
       this.emit("breakpointChanged", parseBreakpoint(tupleOf(fields.bkpt) ?? {}, this.paths));

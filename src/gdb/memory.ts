@@ -51,6 +51,14 @@ export async function readAsText(gdb: Commands, space: string, address: bigint, 
 
 let transfers = 0;
 
+async function readDump(gdb: Commands, kind: "value" | "memory", what: string, files: Files): Promise<Buffer> {
+  const path = files.scratchPath(`memory${transfers++}`);
+  await gdb.cli(`dump binary ${kind} ${path} ${what}`);
+  const bytes = await files.read(path);
+  await files.remove(path);
+  return bytes;
+}
+
 async function readThroughFile(
   gdb: Commands,
   space: string,
@@ -58,10 +66,7 @@ async function readThroughFile(
   count: number,
   files: Files,
 ): Promise<Buffer> {
-  const path = files.scratchPath(`memory${transfers++}`);
-  await gdb.cli(`dump binary value ${path} *${pointerTo(space, address)}@0x${count.toString(16)}`);
-  const bytes = await files.read(path);
-  await files.remove(path);
+  const bytes = await readDump(gdb, "value", `*${pointerTo(space, address)}@0x${count.toString(16)}`, files);
   if (bytes.length !== count) throw remoteErrors.transferCutShort();
   return bytes;
 }
@@ -88,6 +93,22 @@ export async function readBytes(
       : error;
   });
   return bytes;
+}
+
+/** Of the host process, whichever thread is selected. */
+export async function readHostBytes(gdb: Commands, address: bigint, count: number, files: Files): Promise<Buffer> {
+  const [start, end] = [formatAddress(address), formatAddress(address + BigInt(count))];
+  const asText = async (): Promise<Buffer> => {
+    const reply = await gdb.mi(`-data-read-memory-bytes ${start} ${count}`);
+    return Buffer.from(textOf(tuplesOf(reply.memory)[0]?.contents) ?? "", "hex");
+  };
+  const bytes = await (count <= MAX_TEXT_BYTES ? asText() : readDump(gdb, "memory", `${start} ${end}`, files));
+  if (bytes.length !== count) throw inaccessible(address);
+  return bytes;
+}
+
+export async function writeHostBytes(gdb: Commands, address: bigint, bytes: Buffer): Promise<void> {
+  await gdb.mi(`-data-write-memory-bytes ${formatAddress(address)} ${bytes.toString("hex")}`);
 }
 
 export async function writeBytes(gdb: Commands, space: string, address: bigint, bytes: Buffer): Promise<void> {

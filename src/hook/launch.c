@@ -54,11 +54,15 @@ static void count(struct launch *launch, struct kernel *kernel, struct record *n
 /* The copy that is to run, if any. */
 static handle choose_copy(struct launch *launch, struct meaning meaning) {
   const struct record *record = launch->record;
-  if (!meaning.kernel || !record->context || !(launch->unit = unit_of(meaning.code, record->context))) return NULL;
+  /* No kernel in a graph is swapped, but the adapter gets the chance to say so. */
+  static struct code graphs = {.is_optimised = true};
+  struct code *code = launch->function ? meaning.code : &graphs;
+  if (!code || !record->context || !(launch->unit = unit_of(code, record->context))) return NULL;
   word threads = 1;
   for (int axis = 0; axis < 3; axis++) threads *= record->grid[axis] * record->block[axis];
   bool asks = needs_plan(launch->unit, threads);
-  if (!asks && !copy_of(meaning.kernel, launch->unit)) return NULL;
+  if (asks && !launch->function) consult(UNIT, launch);
+  if (!meaning.kernel || (!asks && !copy_of(meaning.kernel, launch->unit))) return NULL;
   launch->original = launch->function;
   if (!meaning.is_function && driver.cuKernelGetFunction(&launch->original, launch->function) != SUCCESS) return NULL;
   if (asks) consult(UNIT, launch);

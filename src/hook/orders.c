@@ -58,7 +58,6 @@ void consult(enum event event, struct launch *launch) {
   if (!launch) return;
   launch->waits |= order == GO_AND_WAIT;
   if (event != UNIT) return;
-  launch->unit->generation = lanewise_hook.generation;
   if (order == IGNORE_ORIGIN) ignore_origin(launch->unit);
   if (order == DROP) launch->unit->copy = NULL;
 }

@@ -53,7 +53,7 @@ struct unit {
   const void *image;  /* The fatbin. Null unless it is part of a program or library. */
   const char *origin; /* That program or library. */
   word context, architecture, is_optimised;
-  word generation; /* Of its plan. */
+  word generation; /* Of its plan. The adapter writes it. */
   word spent;      /* Of `credit`. */
   struct code *code;
   struct copy *copy, *copies;

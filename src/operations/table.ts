@@ -3,16 +3,20 @@ import type * as z from "zod";
 import { across } from "./across";
 import { array } from "./array";
 import { blocks } from "./blocks";
+import { capture, captured } from "./capture";
+import { debugCopies } from "./debugCopies";
 import { diagnosis } from "./diagnosis";
 import { find } from "./find";
 import { focus } from "./focus";
 import { kernels } from "./kernels";
 import { lanes } from "./lanes";
+import { launches } from "./launches";
 import { locations } from "./locations";
 import { mapSource } from "./mapSource";
 import { memory } from "./memory";
 import { pause, resume, step } from "./motions";
 import type { Operation } from "./operation";
+import { reloadKernel } from "./reloadKernel";
 import { runToThread } from "./runToThread";
 import { sass } from "./sass";
 import { saveDump } from "./saveDump";
@@ -24,6 +28,7 @@ import { warps } from "./warps";
 /** In the order of the console's help. */
 const TABLE = [
   ...[focus, across, find, locations, kernels, blocks, warps, lanes, array, memory, sass],
+  ...[launches, capture, captured, reloadKernel, debugCopies],
   ...[diagnosis, straggler, triage, saveDump, mapSource, stepping, runToThread, resume, step, pause],
 ];
 

@@ -5,6 +5,17 @@ import type { ElementStatistics, ElementType } from "./elements";
 /** In a kernel's copy, a line that has a gate is recorded under its file's name plus this. */
 export const GATE_SUFFIX = ".lanewise";
 
+export function withoutGateSuffix(path: string): string {
+  return path.endsWith(GATE_SUFFIX) ? path.slice(0, -GATE_SUFFIX.length) : path;
+}
+
+/** What expressions call the numbers of a launch. */
+export const LAUNCH_NAMES = { $launch: "launch", $kernelLaunch: "kernelLaunch" } as const;
+
+export function isLaunchName(name: string): name is keyof typeof LAUNCH_NAMES {
+  return Object.hasOwn(LAUNCH_NAMES, name);
+}
+
 export interface LaunchInfo {
   /** Counted from 1 over the process. A graph's launch counts once. */
   launch: number;

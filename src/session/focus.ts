@@ -1,9 +1,11 @@
+import { ignoreRefusal } from "../errors/debugging";
 import { ignoreUserError } from "../errors/userError";
 import { focusErrors } from "../errors/focus";
 import type { GpuThread } from "../protocol/coordinates";
 import type { Focus } from "../protocol/messages";
 import { kernelOf, kernelsAt, locate } from "./grid/residency";
 import { resolveFocus } from "./grid/resolveFocus";
+import { launchOfKernel } from "./hook/launchNumbers";
 import { isGpu, type Owner } from "./scheduler";
 import type { Stop } from "./stop";
 
@@ -50,6 +52,7 @@ async function carryOver(stop: Stop, last: GpuThread | undefined): Promise<GpuTh
 }
 
 export async function describeFocus(stop: Stop, thread: GpuThread): Promise<Omit<Focus, "threadId">> {
-  const [located, { name, gridDim, blockDim }] = await Promise.all([locate(stop, thread), kernelOf(stop, thread)]);
-  return { ...located, kernelName: name, gridDim, blockDim };
+  const [located, kernel] = await Promise.all([locate(stop, thread), kernelOf(stop, thread)]);
+  const { launch } = (await launchOfKernel(stop, kernel).catch(ignoreRefusal)) ?? {};
+  return { ...located, kernelName: kernel.name, gridDim: kernel.gridDim, blockDim: kernel.blockDim, ...(launch && { launch }) };
 }

@@ -19,7 +19,7 @@ import { Execution } from "./execution/execution";
 import { GpuModules } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
 import { Interrupter } from "./execution/interrupter";
-import { FreeRun, Step, type StepKind } from "./execution/motions";
+import { FreeRun, Step, type Move, type StepKind } from "./execution/motions";
 import { isOver } from "./execution/runState";
 import { SeenBreakpoints } from "./execution/seenBreakpoints";
 import { Explainer } from "./explain/explainer";
@@ -34,6 +34,7 @@ import type { Launched } from "./launch/launch";
 import type { Resources } from "./launch/resources";
 import { firstCommand } from "./launch/server";
 import { Prefetch } from "./prefetch";
+import { Probes } from "./probes/probes";
 import { ReadAhead } from "./readAhead";
 import { isGpu, sameOwner, type Owner } from "./scheduler";
 import { frameOf, knownPosition, topFrameOf } from "./stack";
@@ -57,6 +58,7 @@ export class Session {
   private readonly modules = new GpuModules();
   readonly prefetch = new Prefetch(this.modules);
   readonly breakpoints: BreakpointController;
+  readonly probes: Probes;
   private readonly seen: SeenBreakpoints;
   private readonly explainer: Explainer;
   private readonly judge: FaultJudge;
@@ -85,8 +87,8 @@ export class Session {
     const interrupter = new Interrupter(target, () => resources.reachablePid);
     this.execution = new Execution(target, interrupter, {
       judgeBreakpoint: (stop, halt, warpStepped) => this.judgeBreakpoint(stop, halt, warpStepped),
-      beforeMove: (stop, halt, move) => this.breakpoints.beforeMove(stop, halt, move),
-      judgeSignal: async (stop, halt) => (plan.config.noDebug ? undefined : this.judge.signal(stop, halt)),
+      beforeMove: (stop, halt, move) => this.beforeMove(stop, halt, move),
+      judgeSignal: (stop, halt) => this.judgeSignal(stop, halt),
       judgePause: (stop, halt) => this.judgePause(stop, halt),
       stopped: (stop, report, halt) => this.onStopped(stop, report, halt),
       resumed: (clientKnows) => {
@@ -107,7 +109,12 @@ export class Session {
       (text) => client.print("console", text),
     );
     this.breakpoints.arrivals.admit = (stop, binding, threads) => this.seen.admit(stop, binding, threads);
-    this.explainer = new Explainer(target, plan, breakpoints, () => this.breakpoints.binder.bindings, client);
+    this.probes = new Probes(target, plan, breakpoints, client, {
+      ...{ breakpoints: this.breakpoints, execution: this.execution },
+      onVerdict: (breakpoint) => this.explainer.onCopyVerdict(breakpoint),
+    });
+    const { binder } = this.breakpoints;
+    this.explainer = new Explainer(target, plan, breakpoints, () => binder.bindings, client, (each) => this.probes.hasCopy(each));
     this.dumpView = dump && new DumpView(dump, this.execution, this.judge);
     this.listen();
   }
@@ -123,6 +130,7 @@ export class Session {
     );
     if (dumpView) return dumpView.open(target, plan.cwd, this.client);
     await this.aimAtThread();
+    await this.probes.start();
     await this.explainer.beforeRun();
     const { attach } = plan.config;
     if (attach) return this.execution.attach((gdb) => attachTo(gdb, target.site, attach.pid), attach.stops);
@@ -135,7 +143,7 @@ export class Session {
   }
 
   async syncBreakpoints(): Promise<void> {
-    if (!this.ended && !this.plan.config.noDebug) await this.breakpoints.sync();
+    if (!this.ended && !this.plan.config.noDebug) await Promise.all([this.breakpoints.sync(), this.probes.sync()]);
   }
 
   async syncFilters(): Promise<void> {
@@ -201,6 +209,8 @@ export class Session {
   ): Promise<{ output: string; selected?: Owner }> {
     const { scheduler, site, calls } = this.target;
     context.stop.changes++;
+    // The command may resume the program.
+    await this.probes.prepare(context.stop);
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
       const run = (): Promise<string> => this.execution.allowingResume(() => runDebuggerCommand(gdb, site, text));
@@ -226,13 +236,16 @@ export class Session {
     this.execution.end();
     this.stepProgress?.end();
     this.breakpoints.onEnded();
+    this.probes.end();
   }
 
   private async aimAtThread(): Promise<void> {
     const { config, cwd } = this.plan;
     if (!config.runTo || config.noDebug) return;
     const target = { kind: "line", path: resolve(cwd, config.runTo.path), line: config.runTo.line } as const;
-    await this.breakpoints.setForOneRun({ target, condition: threadCondition(config.runTo.focus).condition }, true);
+    const { focus, launch } = config.runTo;
+    const condition = `${launch ? `$launch == ${launch} && ` : ""}${threadCondition(focus).condition}`;
+    await this.breakpoints.setForOneRun({ target, condition }, true);
   }
 
   private get ended(): boolean {
@@ -280,6 +293,7 @@ export class Session {
     this.resources.terminal?.flush();
     const { foldedNote } = this.judge.apiMessages;
     if (foldedNote) this.client.print("console", foldedNote);
+    this.probes.onExit(this.judge.hasSeenFault);
     await this.explainer.onExit().catch(ignoreUserError);
     this.end();
   }
@@ -296,7 +310,21 @@ export class Session {
     this.end();
   }
 
+  private async beforeMove(stop: Stop, halt: Halt, move: Move): Promise<StopReport | Move> {
+    await this.probes.catchUp(stop);
+    const outcome = await this.breakpoints.beforeMove(stop, halt, move);
+    if ("command" in outcome) await this.probes.prepare(stop);
+    return outcome;
+  }
+
+  private async judgeSignal(stop: Stop, halt: Halt): Promise<StopReport | undefined> {
+    if (this.plan.config.noDebug) return undefined;
+    const claimed = await this.probes.claim(stop, halt);
+    return claimed ? claimed.report : this.judge.signal(stop, halt);
+  }
+
   private async judgeBreakpoint(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
+    await this.probes.catchUp(stop);
     const { bindings } = this.breakpoints.binder;
     // The debugger names only the oldest breakpoint at an address, though it counts the hit for each.
     const counted = bindings.find(({ wasHit }) => wasHit)?.number;
@@ -320,6 +348,7 @@ export class Session {
     this.seen.onStopped(report);
     this.hostThread = halt.hostThread ?? this.hostThread;
     if (!this.plan.config.noDebug) this.breakpoints.onStopped(halt);
+    this.probes.onStopped(stop);
     this.lookedAt = report.owner;
     this.focus.reset(stop, report.owner);
     this.prefetch.onStopped(stop, report, halt, this.gpuStepping);

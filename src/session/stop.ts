@@ -5,6 +5,7 @@ import type { News } from "../gdb/gdb";
 import type { Site } from "../host/site";
 import type { PathMap } from "../protocol/pathMap";
 import type { Calls } from "./calls";
+import type { Hook } from "./hook/hook";
 import type { Job, Scheduler, Selection } from "./scheduler";
 
 /** What is being debugged, and the means to reach it. */
@@ -16,6 +17,7 @@ export interface Target {
   readonly paths: PathMap;
   readonly sources: SourceOutlines;
   readonly site: Site;
+  readonly hook: Hook;
   /** As Windows names it. It runs on this GPU, and its files can be read from here. */
   readonly programInWsl?: string;
   /** False for a dump. */

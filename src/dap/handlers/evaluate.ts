@@ -3,6 +3,7 @@ import { debuggingErrors } from "../../errors/debugging";
 import { complete } from "../../operations/completions";
 import { runCudaCommand } from "../../operations/console";
 import { expressionText } from "../../protocol/limits";
+import { withLaunchNumbers } from "../../session/hook/launchNumbers";
 import { isGpu } from "../../session/scheduler";
 import { inspect } from "../../session/values/inspector";
 import { parse } from "../../session/values/syntax/parser";
@@ -54,10 +55,11 @@ async function evaluateExpression(
   args: DebugProtocol.EvaluateArguments,
 ): Promise<object> {
   requireWithinLimits(args.expression);
-  const [expression, isHover] = [args.expression.trim(), args.context === "hover"];
-  if (!isHover && assigns(parse(expression).tree)) adapter.session.requireLive();
+  const [typed, isHover] = [args.expression.trim(), args.context === "hover"];
+  if (!isHover && assigns(parse(typed).tree)) adapter.session.requireLive();
   const context = await adapter.contextOf(args.frameId);
   if (isHover && context.borrowedFrom) throw debuggingErrors.variablesGone(context.borrowedFrom);
+  const expression = await withLaunchNumbers(typed, context.stop, context.owner);
   const manner = { radix: radixOf(args.format), mayChange: !isHover, cancel: request.cancelled };
   if (args.context === "clipboard")
     return plain(await inspect(context, (language) => language.copy(expression), manner));

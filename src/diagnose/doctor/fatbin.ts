@@ -44,7 +44,7 @@ interface Entry extends Image {
   end: number;
 }
 
-async function readEntry(file: BinaryFile, offset: number): Promise<Entry> {
+async function readEntry(file: Pick<BinaryFile, "read">, offset: number): Promise<Entry> {
   const header = await file.read({ offset, size: IMAGE_HEADER_BYTES });
   const [headerBytes, flags] = [header.readUInt32LE(4), header.readUInt32LE(40)];
   const [nameAt, nameBytes] = [header.readUInt32LE(32), header.readUInt32LE(36)];
@@ -66,7 +66,7 @@ async function readEntry(file: BinaryFile, offset: number): Promise<Entry> {
 }
 
 /** The units in a section, without those that hold no code. */
-export async function readUnits(file: BinaryFile, section: Section): Promise<Unit[]> {
+export async function readUnits(file: Pick<BinaryFile, "read">, section: Section): Promise<Unit[]> {
   const units: Unit[] = [];
   for (let offset = section.offset; offset + FATBIN_HEADER_BYTES <= section.offset + section.size;) {
     const header = await file.read({ offset, size: FATBIN_HEADER_BYTES });

@@ -57,12 +57,19 @@ export const runProblems = {
       `The condition "${condition}" cannot be evaluated here: it names something that this line cannot see.`,
       "Edit it.",
     ),
-  hitCountNotMet: (hits: number, hitCondition: string) =>
+  hitCountNotMet: (hits: number | undefined, hitCondition: string) =>
     warning(
       "hit-count-not-met",
       "no-thread-reached-the-line",
-      `The hit count "${hitCondition}" was not met: the count ended at ${hits}.`,
+      `The hit count "${hitCondition}" was not met${hits === undefined ? "" : `: the count ended at ${hits}`}.`,
       "On the GPU a hit is a stop, which many threads share. To pick a thread, use a condition.",
+    ),
+  storesUnchecked: () =>
+    warning(
+      "stores-unchecked",
+      "a-fault-that-the-debugger-hides",
+      "Optimised kernels ran, and the debugger can miss a wild store at the end of one. This run does not prove that there is none.",
+      'compute-sanitizer\'s memory check finds it: run "Lanewise: Run compute-sanitizer…", or "lanewise sanitize".',
     ),
   neverLoaded: (what: string, mayBeUnused: boolean) =>
     warning(

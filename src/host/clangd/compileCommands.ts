@@ -78,22 +78,33 @@ function keptFlags(words: string[], directory: string, isNvcc = true, depth = 0)
   return flags;
 }
 
+export interface CompileCommand {
+  file: string;
+  directory: string;
+  words: string[];
+}
+
 /** The CUDA entries alone, so that clangd never guesses a header's flags from a C++ file. */
-export function readCompileCommands(path: string): SourceFlags[] {
+export function readCudaCommands(path: string, read = readTextFile): CompileCommand[] {
   try {
-    return databaseSchema.parse(JSON.parse(readTextFile(path))).flatMap((entry) => {
+    return databaseSchema.parse(JSON.parse(read(path))).flatMap((entry) => {
       if (!/\.cu|nvcc|cuda/i.test([entry.file, entry.command, entry.arguments].join())) return [];
       const words = entry.arguments ?? wordsOf(entry.command ?? "");
       const isCuda = /\.cuh?$/i.test(entry.file.trim()) || / -x[ =]?cu(da)? /.test(`${words.join(" ")} `);
-      if (!isCuda) return [];
       const directory = resolve(path, "..", entry.directory);
-      const isNvcc = !/clang[^/\\]*$/.test(words[0] ?? "");
-      return [{ file: resolve(directory, entry.file), directory, flags: keptFlags(words, directory, isNvcc) }];
+      return isCuda ? [{ file: resolve(directory, entry.file), directory, words }] : [];
     });
   } catch (error) {
     const reason = error instanceof z.ZodError ? describeIssues(error).split("; ")[0] : undefined;
     throw buildErrors.badCompileCommands(path, reason ?? messageOf(error));
   }
+}
+
+export function readCompileCommands(path: string): SourceFlags[] {
+  return readCudaCommands(path).map(({ file, directory, words }) => {
+    const isNvcc = !/clang[^/\\]*$/.test(words[0] ?? "");
+    return { file, directory, flags: keptFlags(words, directory, isNvcc) };
+  });
 }
 
 function subfolders(folder: string, pattern = /^/): string[] {

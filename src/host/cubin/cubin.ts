@@ -1,43 +1,14 @@
 /** A GPU module as the driver loaded it: an ELF file in which each function has a section, at its real address. */
-import { Cursor } from "./cursor";
 import { readBodies, type Body } from "./debugInfo";
 import { linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
 import { flowAt, INSTRUCTION_BYTES, knowsArchitecture, type Flow } from "./instructions";
 import { readLineTable, type LineTable } from "./lineTable";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
+import { readSections, SECTION, sectionNamed, SYMBOL_BYTES, type Section } from "./sections";
 
-interface Section {
-  name: string;
-  type: number;
-  address: bigint;
-  bytes: Buffer;
-  /** For relocations, the section that they apply to. */
-  info: number;
-}
-
-const SECTION = { symbols: 2, addendRelocations: 4, code: 1, relocations: 9 };
-const [SECTION_HEADER_BYTES, SYMBOL_BYTES] = [64, 24];
 const FUNCTION_SYMBOL = 2;
 /** The first version of the ELF header that has the architecture in the second byte of its flags. */
 const NEWER_ABI = 8;
-const EMPTY = Buffer.alloc(0);
-
-function readSections(file: Buffer): Section[] {
-  const tableAt = Number(file.readBigUInt64LE(40));
-  const headers = Array.from({ length: file.readUInt16LE(60) }, (_, index) =>
-    file.subarray(tableAt + index * SECTION_HEADER_BYTES),
-  );
-  const bytesOf = (header: Buffer = EMPTY): Buffer =>
-    file.subarray(Number(header.readBigUInt64LE(24))).subarray(0, Number(header.readBigUInt64LE(32)));
-  const names = bytesOf(headers[file.readUInt16LE(62)]);
-  return headers.map((header) => ({
-    name: new Cursor(names, header.readUInt32LE(0)).text(),
-    type: header.readUInt32LE(4),
-    address: header.readBigUInt64LE(16),
-    bytes: bytesOf(header),
-    info: header.readUInt32LE(44),
-  }));
-}
 
 function filesOf({ declared, inlined }: Body): string[] {
   return [declared?.path ?? "", ...inlined.flatMap(filesOf)];
@@ -117,7 +88,7 @@ export class Cubin {
   }
 
   private constructor(sections: Section[], architecture: number) {
-    const named = (wanted: string): Buffer => sections.find(({ name }) => name === wanted)?.bytes ?? EMPTY;
+    const named = (wanted: string): Buffer => sectionNamed(sections, wanted);
     this.names = { ofRows: named(".debug_str"), ofBodies: named(".debug_info") };
     this.lines = readLineTable(named(".debug_line"));
     const bodies = readBodies(named(".debug_info"), named(".debug_abbrev"), this.lines.files);
@@ -150,7 +121,7 @@ export class Cubin {
   }
 
   private link(sections: Section[]): void {
-    const symbols = sections.find(({ type }) => type === SECTION.symbols)?.bytes ?? EMPTY;
+    const symbols = sectionNamed(sections, ".symtab");
     const functionOf = (at: number): GpuFunction | undefined =>
       (symbols.readUInt8(at + 4) & 15) === FUNCTION_SYMBOL
         ? this.functions.get(symbols.readUInt16LE(at + 6))

@@ -34,7 +34,7 @@ interface Abbreviation {
   attributes: { name: number; form: number }[];
 }
 
-function readAbbreviations(cursor: Cursor): Map<number, Abbreviation> {
+export function readAbbreviations(cursor: Cursor): Map<number, Abbreviation> {
   const abbreviations = new Map<number, Abbreviation>();
   for (let code = cursor.variable(); code !== 0; code = cursor.variable()) {
     const entry: Abbreviation = { tag: cursor.variable(), hasChildren: cursor.fixed(1) !== 0, attributes: [] };
@@ -51,7 +51,7 @@ function readNumber(cursor: Cursor, size: number): number {
 }
 
 /** An address is a bigint. Strings, blocks and references to other units are passed over. */
-function readValue(cursor: Cursor, form: number, version: number): number | bigint | undefined {
+export function readValue(cursor: Cursor, form: number, version: number): number | bigint | undefined {
   const numberBytes = NUMBER_BYTES[form];
   const blockBytes = BLOCK_BYTES[form];
   if (numberBytes !== undefined) return readNumber(cursor, numberBytes);

@@ -1,5 +1,6 @@
 /** A cubin's `.debug_line`. cuda-gdb's own listing of it leaves out which call each row was inlined at. */
 import { posix } from "node:path";
+import { withoutGateSuffix } from "../../protocol/launches";
 import { Cursor } from "./cursor";
 
 export interface SourceLine {
@@ -49,7 +50,7 @@ function readHeader(cursor: Cursor): Header {
   for (let folder = cursor.text(); folder; folder = cursor.text()) folders.push(folder);
   for (let name = cursor.text(); name; name = cursor.text()) {
     const [folder = 0] = [cursor.variable(), cursor.variable(), cursor.variable()];
-    files.push(posix.join(posix.isAbsolute(name) ? "" : (folders[folder] ?? ""), name));
+    files.push(posix.join(posix.isAbsolute(name) ? "" : (folders[folder] ?? ""), withoutGateSuffix(name)));
   }
   const namesAt = programAt - cursor.at >= 4 ? cursor.fixed(4) : 0;
   cursor.at = programAt;

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { BUILD_HINTS } from "../../errors/build";
+import { noteOwnBuild } from "../copies/ownBuilds";
 import { withHostCompiler } from "./hostCompiler";
 import type { ResolvedTask } from "./paths";
 import { planSteps } from "./plan";
@@ -48,7 +49,8 @@ export async function runCompiler(
 /** Runs the steps whose output is out of date, and resolves with whether they all succeeded. */
 export async function build(task: ResolvedTask, { nvcc, stateFolder, print, signal }: BuildOptions): Promise<boolean> {
   let isUpToDate = true;
-  for (const step of planSteps(await withHostCompiler(task))) {
+  const steps = planSteps(await withHostCompiler(task));
+  for (const step of steps) {
     for (const folder of step.folders) mkdirSync(folder, { recursive: true });
     const stamp = new Stamp(step, nvcc, task.cwd, stateFolder);
     if (stamp.isCurrent) continue;
@@ -59,6 +61,7 @@ export async function build(task: ResolvedTask, { nvcc, stateFolder, print, sign
     if (!(await runCompiler(nvcc, args, reword, { cwd: task.cwd, print, signal }))) return false;
     stamp.record();
   }
+  noteOwnBuild(task, nvcc, steps);
   print(isUpToDate ? `${task.output} is up to date.` : `Built ${task.output}`);
   return true;
 }

@@ -6,6 +6,8 @@ import { endWindowsProcessTree } from "../windows/system";
 export interface RunOptions {
   cwd?: string;
   signal?: AbortSignal;
+  /** By default, our own. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** Runs a program without a shell, and resolves with whether it succeeded. */
@@ -13,13 +15,13 @@ export function runTool(
   program: string,
   args: string[],
   onLine: (line: string) => void,
-  { cwd, signal }: RunOptions = {},
+  { cwd, signal, env: inherited = process.env }: RunOptions = {},
 ): Promise<boolean> {
   if (signal?.aborted) return Promise.resolve(false);
   // In a process group of its own, so that stopping nvcc also stops the compilers that it runs.
   const detached = process.platform !== "win32";
   // The problem matchers read English.
-  const env = { ...process.env, LANGUAGE: "en", VSLANG: "1033" };
+  const env = { ...inherited, LANGUAGE: "en", VSLANG: "1033" };
   const child = spawn(program, args, { cwd, env, detached, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
   const stop = (): void => {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;

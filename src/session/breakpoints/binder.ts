@@ -23,6 +23,11 @@ export class Binder {
   private readonly tried = new WeakSet<Breakpoint>();
   private readonly suspended: Binding[] = [];
   private syncs = 0;
+  /** The hits of those that have been taken out for a while. */
+  private readonly earlierHits = new WeakMap<Breakpoint, number>();
+
+  /** Why a breakpoint is not to be set for the time being. */
+  restOf = (_breakpoint: Breakpoint): string | undefined => undefined;
 
   constructor(
     private readonly target: Target,
@@ -46,13 +51,21 @@ export class Binder {
     return (
       this.syncs === 0 &&
       this.unwanted().length === 0 &&
-      this.list.all.every((breakpoint) => this.tried.has(breakpoint))
+      this.list.all.every((each) => this.tried.has(each) || this.isShownAtRest(each))
     );
   }
 
   async sync(gdb: Gdb): Promise<void> {
-    const removals = this.unwanted().map((binding) => this.unbind(gdb, binding));
-    const added = this.list.all.filter((breakpoint) => !this.tried.has(breakpoint));
+    const removals = this.unwanted().map((binding) => {
+      this.tried.delete(binding.breakpoint);
+      this.earlierHits.set(binding.breakpoint, binding.hits);
+      return this.unbind(gdb, binding);
+    });
+    const added = this.list.all.filter((breakpoint) => {
+      const message = this.tried.has(breakpoint) ? undefined : this.restOf(breakpoint);
+      if (message) this.list.setStatus(breakpoint, { state: "pending", message });
+      return !message && !this.tried.has(breakpoint);
+    });
     // Watchpoints select frames, so they go one at a time.
     let lastWatchpoint = Promise.resolve();
     const additions = added.map((each) =>
@@ -62,6 +75,10 @@ export class Binder {
     );
     this.syncs++;
     await Promise.all([...removals, ...additions]).finally(() => this.syncs--);
+  }
+
+  wasHit(breakpoint: Breakpoint): boolean {
+    return !!(this.bindings.find((each) => each.breakpoint === breakpoint)?.hits ?? this.earlierHits.get(breakpoint));
   }
 
   get hasStrays(): boolean {
@@ -117,11 +134,15 @@ export class Binder {
 
   private unwanted(): Binding[] {
     const wanted = new Set(this.list.all);
-    return this.bindings.filter(({ breakpoint }) => !wanted.has(breakpoint));
+    return this.bindings.filter(({ breakpoint }) => !wanted.has(breakpoint) || this.restOf(breakpoint));
+  }
+
+  private isShownAtRest(breakpoint: Breakpoint): boolean {
+    return breakpoint.status.state === "pending" && breakpoint.status.message === this.restOf(breakpoint);
   }
 
   /** One bad line, condition or hit count fails only its own breakpoint. */
-  private async bind(gdb: Gdb, breakpoint: Breakpoint, hits = 0): Promise<void> {
+  private async bind(gdb: Gdb, breakpoint: Breakpoint, hits = this.earlierHits.get(breakpoint) ?? 0): Promise<void> {
     const { live, knowsCuda } = this.target;
     const { target, condition, hitCondition } = breakpoint.spec;
     this.tried.add(breakpoint);

@@ -16,6 +16,8 @@ const INTERPRETED = "Lanewise stops in kernels and native code. Python itself ru
 export class Binding {
   /** Stops counted for the hit condition. */
   hits = 0;
+  /** A gate counts them, and `hits` catches up only at a halt. */
+  isCountedOnGpu = false;
   /** Set when the debugger has counted a hit that has not been judged. */
   wasHit = false;
   /** Threads may have passed it without being looked at. */

@@ -30,11 +30,11 @@ interface Twin {
 /** Keeps a twin that is meant for the GPU from being tested in the host's copy of a function. */
 const ON_GPU = "threadIdx.x >= 0";
 
-function termsOf(tree: Expression): Expression[] {
+export function termsOf(tree: Expression): Expression[] {
   return tree.kind === "binary" && tree.operator === "&&" ? [...termsOf(tree.left), ...termsOf(tree.right)] : [tree];
 }
 
-function mayChangeProgram(term: Expression): boolean {
+export function mayChangeProgram(term: Expression): boolean {
   return (
     assigns(term) ||
     nodesOf(term).some((node) => node.kind === "call" && node.callee.kind !== "member" && !mathFunction(node.callee))

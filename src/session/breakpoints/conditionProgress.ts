@@ -23,6 +23,10 @@ export class ConditionProgress {
     else if (!slow.filter) this.progress.update("it is tried in every thread; blockIdx.x == N && … is much faster");
   }
 
+  onGpu(): void {
+    this.progress?.update("it is tested on the GPU");
+  }
+
   searched(blocks: number, total: number): void {
     this.progress?.update(`block ${blocks} of ${total}`, blocks / total);
   }

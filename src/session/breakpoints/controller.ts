@@ -17,7 +17,7 @@ const ONE_RUN_GROUP = "one run";
 /** A session's breakpoints: binding them, judging their hits, and the one that serves a single run. */
 export class BreakpointController {
   readonly binder: Binder;
-  private readonly progress: ConditionProgress;
+  readonly progress: ConditionProgress;
   readonly arrivals = new Arrivals((blocks, total) => this.progress.searched(blocks, total));
   private readonly escape: Escape;
   private keepsUntilHit = false;
@@ -84,8 +84,8 @@ export class BreakpointController {
 
   onStopped(halt: Halt): void {
     this.arrivals.markJudged(halt);
-    const pending = this.binder.bindings.find(({ breakpoint }) => breakpoint.spec.internal);
-    this.endRun(this.keepsUntilHit && pending?.hits === 0);
+    const pending = this.list.all.find(({ spec, status }) => spec.internal && status.state !== "failed");
+    this.endRun(this.keepsUntilHit && pending && !this.binder.wasHit(pending));
     this.sync().catch(() => undefined);
   }
 

@@ -3,8 +3,9 @@
  * seconds on a full GPU. A filter only ever rules out: the whole condition is still evaluated in what is left.
  */
 import type { Dim3 } from "../../protocol/coordinates";
+import { isLaunchName, LAUNCH_NAMES } from "../../protocol/launches";
 import { parse } from "../values/syntax/parser";
-import { isSmall, type Expression, type Node } from "../values/syntax/tree";
+import { assigns, isSmall, type Expression, type Node } from "../values/syntax/tree";
 
 /** Without `threadIdx`, the question is whether any thread of the block may match. */
 export interface Coordinates {
@@ -16,8 +17,16 @@ export interface Coordinates {
 
 export type CoordinateFilter = (coordinates: Coordinates) => boolean;
 
+interface LaunchNumbers {
+  launch?: number;
+  kernelLaunch?: number;
+}
+
+/** Whether the condition may hold in a launch. A number that is left out may be any. */
+export type LaunchFilter = (numbers: LaunchNumbers) => boolean;
+
 /** `undefined` is "cannot tell". */
-type Term = (coordinates: Coordinates) => number | undefined;
+type Term = (known: Partial<Coordinates> & LaunchNumbers) => number | undefined;
 
 const BUILT_INS = ["blockIdx", "threadIdx", "blockDim", "gridDim"] as const;
 /** Within this range signed, unsigned and JavaScript arithmetic agree. */
@@ -60,6 +69,10 @@ function compile(node: Expression, onOpaque: () => void): Term {
   if (node.kind === "number" && /^(0|[1-9]\d*)$/.test(node.text)) return () => exact(Number(node.text));
   const coordinate = coordinateOf(node);
   if (coordinate) return (coordinates) => coordinates[coordinate.name]?.[coordinate.axis];
+  if (node.kind === "name" && isLaunchName(node.name)) {
+    const number = LAUNCH_NAMES[node.name];
+    return (known) => known[number];
+  }
   onOpaque();
   return () => undefined;
 }
@@ -81,4 +94,12 @@ export function coordinateFilter(condition: string | undefined): CoordinateFilte
   let decidedByCoordinates = true;
   const term = compile(tree, () => (decidedByCoordinates = false));
   return decidedByCoordinates || pinsBlock(tree) ? (coordinates) => term(coordinates) !== 0 : undefined;
+}
+
+/** Nothing for a condition that does not name the launch, or that must be evaluated for its side effects. */
+export function launchFilter(condition: string): LaunchFilter | undefined {
+  if (!/\$(launch|kernelLaunch)\b/.test(condition)) return undefined;
+  const { tree } = parse(condition);
+  const term = isSmall(tree) && !assigns(tree) ? compile(tree, () => undefined) : undefined;
+  return term && ((numbers) => term(numbers) !== 0);
 }

@@ -9,6 +9,7 @@ import { formatThread, WARP_SIZE, type GpuThread } from "../../protocol/coordina
 import type { StopReason, StopReport } from "../client";
 import { ownerOf } from "../execution/motions";
 import { sample } from "../grid/sample";
+import { withLaunchNumbers } from "../hook/launchNumbers";
 import { isGpu, type Owner } from "../scheduler";
 import { unbegunCalls } from "../stack";
 import type { Context, Stop } from "../stop";
@@ -19,6 +20,7 @@ import { unreadable } from "../values/variable";
 import type { Arrivals } from "./arrivals";
 import type { Binding } from "./binding";
 import type { Condition } from "./condition";
+import { logPieces } from "./logMessage";
 
 /** Each thread costs about a millisecond per expression. */
 const MAX_LOGGED_THREADS = 1024;
@@ -205,22 +207,34 @@ export class HitJudge {
   }
 
   private async test(condition: string, owners: Owner[]): Promise<(boolean | DebuggerRefusal)[]> {
-    const holds = (language: Language): Promise<boolean> => language.holds(condition);
     const [owner = 1] = owners;
+    const kernelOf = (each: Owner): number | undefined => (isGpu(each) ? each.kernel : undefined);
+    const split = owners.findIndex((each) => kernelOf(each) !== kernelOf(owner));
+    if (split > 0)
+      return [...(await this.test(condition, owners.slice(0, split))), ...(await this.test(condition, owners.slice(split)))];
+    const text = await withLaunchNumbers(condition, this.stop, owner).catch(keepRefusal);
+    if (text instanceof DebuggerRefusal) return owners.map(() => text);
+    const holds = (language: Language): Promise<boolean> => language.holds(text);
     if (owners.length > 1) return sample(this.stop, {}, owners.filter(isGpu), holds);
     return [await inspect(await this.contextOf(owner), holds, { mayChange: true }).catch(keepRefusal)];
   }
 
   private async log(message: string, owner: Owner): Promise<void> {
+    const pieces = logPieces(message);
+    const numbered = await Promise.all(
+      pieces.map(({ expression = "" }) => withLaunchNumbers(expression, this.stop, owner).catch(keepRefusal)),
+    );
     const fill = async (language: Language): Promise<string[]> => {
       const filled: string[] = [];
-      for (const [index, piece] of message.split(/(?<!\\)\{([^{}]+)\}/).entries()) {
-        if (index % 2 === 0) filled.push(piece.replace(/\\([{}])/g, "$1"));
-        else filled.push((await language.evaluate(piece).catch((error: unknown) => unreadable(piece, error))).text);
+      for (const [index, { text, expression = "" }] of pieces.entries()) {
+        const piece = numbered[index] ?? "";
+        const evaluate = (): Promise<{ text: string }> =>
+          typeof piece === "string" ? language.evaluate(piece) : Promise.reject(piece);
+        filled.push(text ?? (await evaluate().catch((error: unknown) => unreadable(expression, error))).text);
       }
       return filled;
     };
-    const pieces = await inspect(await this.contextOf(owner), fill, { mayChange: true });
-    this.listener.print(`${isGpu(owner) ? `[${formatThread(owner)}] ` : ""}${pieces.join("")}\n`);
+    const texts = await inspect(await this.contextOf(owner), fill, { mayChange: true });
+    this.listener.print(`${isGpu(owner) ? `[${formatThread(owner)}] ` : ""}${texts.join("")}\n`);
   }
 }

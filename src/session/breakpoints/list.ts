@@ -19,6 +19,8 @@ export interface Breakpoint {
   status: BreakpointStatus;
   /** A caveat for a breakpoint that binds all the same. */
   note?: string;
+  /** Where it is tested, and in what code it stops. */
+  copyNote?: string;
 }
 
 const NOT_STARTED: BreakpointStatus = { state: "pending", message: "Pending: the debugger has not started." };
@@ -87,15 +89,15 @@ export class BreakpointList extends EventEmitter<{
     this.explained.add(breakpoint);
   }
 
-  annotate(breakpoint: Breakpoint, note: string): void {
-    breakpoint.note = note;
+  annotate(breakpoint: Breakpoint, note: string, kind: "note" | "copyNote" = "note"): void {
+    breakpoint[kind] = note;
     if (this.announced.has(breakpoint)) this.emit("changed", breakpoint);
   }
 
   /** For a new run, in which the program may have been rebuilt. */
   forgetExplanations(): void {
     this.explained.clear();
-    for (const breakpoint of this.all) delete breakpoint.note;
+    for (const breakpoint of this.all) breakpoint.note = breakpoint.copyNote = undefined;
   }
 
   setStatus(breakpoint: Breakpoint, status: BreakpointStatus): void {

@@ -71,6 +71,11 @@ export class Execution {
     return this.run?.pauseWanted ?? false;
   }
 
+  /** Whether someone waits for the program to halt, or for its halt to be judged. */
+  get isWanted(): boolean {
+    return this.isPausing || this.waitingForHalt.length > 0 || isOver(this.now);
+  }
+
   get isRunning(): boolean {
     return this.run !== undefined || this.now.kind === "attaching";
   }

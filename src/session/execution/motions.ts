@@ -104,13 +104,16 @@ export class Step implements Motion {
     const [owner, { frame }] = [ownerOf(halt), halt];
     if (this.kind === "in" && !this.byInstruction && this.preparesLaunch(stop, frame))
       return this.resume(stop, this.goal, halt);
+    const { from } = this.goal;
+    const isInSameGate = (frame?.isGated ?? from?.isGated) && frame?.line === from?.line && frame?.path === from?.path;
+    if (isInSameGate && !this.byInstruction) return this.resume(stop, this.goal, halt);
     const leftKernel = isGpu(this.goal.owner) && !isGpu(owner);
     const keepsThread = isGpu(owner) && (await isAlsoAt(stop, this.goal.owner, halt));
     if (!keepsThread) this.goal = { ...this.goal, owner };
     if (isGpu(owner) || !frame) return undefined;
     if (leftKernel || !(this.byInstruction || hasSource(frame))) return this.returnToUserCode(stop, owner);
     const isInToolkit = (place?: Frame): boolean => isToolkitSource(stop.target.paths, place?.path ?? "");
-    if (this.kind === "over" && !this.byInstruction && isInToolkit(frame) && !isInToolkit(this.goal.from))
+    if (this.kind === "over" && !this.byInstruction && isInToolkit(frame) && !isInToolkit(from))
       return this.leaveToolkit(stop, this.goal);
     // The host stub looks like the kernel, but the user means the kernel itself.
     const inLaunchStub = this.entersKernel && stop.target.sources.of(frame.path).isKernelSignature(frame.line ?? 0);

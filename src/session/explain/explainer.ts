@@ -5,8 +5,9 @@ import { ignoreUserError } from "../../errors/userError";
 import { onDriverReport, PYTHON_ERROR, type DriverReport } from "../../gdb/driverReports";
 import { runsHere, type LaunchPlan } from "../../host/launchPlan";
 import { hasWindowsDriver } from "../../host/windows/system";
+import type { Finding } from "../../protocol/findings";
 import type { Binding } from "../breakpoints/binding";
-import type { BreakpointList } from "../breakpoints/list";
+import type { Breakpoint, BreakpointList } from "../breakpoints/list";
 import type { SessionClient } from "../client";
 import type { Target } from "../stop";
 import { architectureCause, buildCauses, mayHoldUnnamed } from "./buildCauses";
@@ -18,6 +19,7 @@ import { Voice } from "./voice";
 
 /** Libraries load in bursts. */
 const LIBRARY_QUIET_MS = 100;
+const CURED_BY_COPY = ["no-device-debug-info", "line-info-only"];
 const NO_BACKEND = "Could not find CUDA Debugger back-end";
 
 /**
@@ -44,6 +46,8 @@ export class Explainer {
     list: BreakpointList,
     private readonly bindings: () => Binding[],
     client: SessionClient,
+    /** Whether a -G copy serves the breakpoint. `maybe` until its kernel is launched. */
+    private readonly hasCopy: (breakpoint: Breakpoint) => boolean | "maybe",
   ) {
     const { news } = target;
     const isLocal = runsHere(plan) || target.programInWsl !== undefined;
@@ -78,6 +82,10 @@ export class Explainer {
     if (!this.started || this.ending) return;
     this.adopt(binding);
     this.histories.get(binding.number)?.noteBinding();
+  }
+
+  onCopyVerdict(breakpoint: Breakpoint): void {
+    for (const history of this.watched) if (history.binding.breakpoint === breakpoint) this.show(history);
   }
 
   onExit(): Promise<void> {
@@ -176,9 +184,13 @@ export class Explainer {
     const { binding, isInKernel, isInModule, wasOnGpu } = history;
     // Whatever the files seemed to say, the debugger has found GPU code for it.
     if (isInModule) history.causes = history.causes.filter(({ level }) => level !== "error");
-    for (const cause of history.causes) this.voice.announce(cause);
+    const hasCopy = this.hasCopy(binding.breakpoint);
+    const holds = ({ id }: Finding): boolean => !CURED_BY_COPY.includes(id);
+    if (hasCopy === true) history.causes = history.causes.filter(holds);
+    const causes = hasCopy === "maybe" && !this.ending ? history.causes.filter(holds) : history.causes;
+    for (const cause of causes) this.voice.announce(cause);
     const obstacles = isInKernel && !wasOnGpu ? this.machine.obstacles : [];
-    this.voice.mark(binding.breakpoint, [...history.causes, ...obstacles], false);
+    this.voice.mark(binding.breakpoint, [...causes, ...obstacles], false);
   }
 
   private async explainUnhit(): Promise<void> {

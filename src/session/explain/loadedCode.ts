@@ -1,8 +1,8 @@
-import { realpathSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { readBinary, unitsOf, wasCompiledInto, type Binary } from "../../diagnose/doctor/binary";
 import { mayBeSameFile } from "../../diagnose/doctor/sourceFiles";
 import { findRecordedSources } from "../../gdb/recordedSources";
+import { realPath } from "../../host/copies/names";
 import { mapSourcePath } from "../../host/sourceMap";
 import type { Target } from "../stop";
 
@@ -14,16 +14,8 @@ export interface Origin {
 }
 
 /** These hold gigabytes of GPU code, and none of it the user's unless the debugger says so. */
-const PREBUILT_LIBRARY =
+export const PREBUILT_LIBRARY =
   /^lib(cuda|cublas|cudnn|cufft|cufile|curand|cusolver|cusparse|cupti|cutensor|nccl|npp|nvshmem|nvidia|torch_cuda)/;
-
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
-}
 
 /** The program and the libraries that it has loaded, each read only once a breakpoint asks. */
 export class LoadedCode {

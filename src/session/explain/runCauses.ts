@@ -62,6 +62,7 @@ function whyNotInPython({ isInString }: BreakpointHistory, file: string, run: Ru
 export function runCauses(history: BreakpointHistory, run: RunSummary): Finding[] {
   const { binding, origin, causes, wasOnGpu, isInModule, hasStub } = history;
   const { condition, hitCondition = "" } = binding.breakpoint.spec;
+  if (binding.isCountedOnGpu) return [runProblems.hitCountNotMet(undefined, hitCondition)];
   if (binding.hits > 0) return [runProblems.hitCountNotMet(binding.hits, hitCondition)];
   const wasMisunderstood = binding.conditionProblem !== undefined && binding.condition?.isUnderstood === false;
   if (condition && (wasMisunderstood || (history.conditionFails && !wasOnGpu)))

@@ -23,6 +23,7 @@ export async function diagnose(stop: Stop, { fault }: Pick<StopReport, "fault">)
 /** Explains the stops that are not a breakpoint's or a step's. */
 export class FaultJudge {
   readonly apiMessages = new ApiMessages();
+  hasSeenFault = false;
 
   constructor(
     private readonly client: SessionClient,
@@ -62,6 +63,7 @@ export class FaultJudge {
   private async gpuException(stop: Stop, halt: Halt): Promise<StopReport | undefined> {
     const fault = await readFault(stop, halt, await this.programOutput());
     if (!fault) return undefined;
+    this.hasSeenFault = true;
     const owner = ownerOf(halt);
     const isInLibrary = !halt.focus || halt.frame?.function?.startsWith("__assert");
     const topFrame = isInLibrary ? await userFrameLevel(stop, owner) : undefined;

@@ -47,7 +47,7 @@ export async function applySettings(gdb: Gdb, config: LaunchConfig): Promise<voi
 }
 
 /** `set environment` trims its value and loaders act on the start-up shell too, so those go through `env`. */
-function environmentCommands(changes: EnvironmentChanges, redirections: string): string[] {
+function environmentCommands(changes: EnvironmentChanges, redirections: string, hook?: string): string[] {
   const commands: string[] = [];
   const wrapped: string[] = [];
   for (const [name, value] of Object.entries(changes)) {
@@ -56,6 +56,10 @@ function environmentCommands(changes: EnvironmentChanges, redirections: string):
       commands.push(`set environment ${name}=${value}`);
     } else wrapped.push(quote(`${name}=${value}`));
   }
+  // Last in the list, where the hook looks for itself and takes itself out.
+  const preloaded = changes.LD_PRELOAD;
+  const before = typeof preloaded === "string" ? `${quote(preloaded)}:` : '"${LD_PRELOAD+$LD_PRELOAD:}"';
+  if (hook) wrapped.push(`LD_PRELOAD=${before}${hook}`);
   // Redirections ride on the wrapper, where a user's `set args` cannot undo them.
   const wrapper = wrapped.length > 0 ? `/usr/bin/env ${wrapped.join(" ")}` : redirections && PLAIN_WRAPPER;
   return wrapper ? [...commands, `set exec-wrapper ${wrapper}${redirections}`] : commands;
@@ -72,8 +76,9 @@ export async function prepareArguments(
   args: LaunchConfig["args"],
   changes: EnvironmentChanges,
   redirections = "",
+  hook?: string,
 ): Promise<void> {
-  const commands = [`set args ${shellArguments(args)}`, ...environmentCommands(changes, redirections)];
+  const commands = [`set args ${shellArguments(args)}`, ...environmentCommands(changes, redirections, hook)];
   await Promise.all(commands.map((command) => gdb.cli(command)));
 }
 
@@ -84,12 +89,13 @@ export async function prepareProgram(
   program: string,
   { path, inputPath }: Terminal,
   inherited: Environment,
+  hook?: string,
 ): Promise<void> {
   // Undoes what the debugger and we have added to the environment that the program inherits.
   const restored = Object.fromEntries(["SHELL", "LINES", "COLUMNS"].map((name) => [name, inherited[name] ?? null]));
   await Promise.all([
     loadSymbols(gdb, program),
-    prepareArguments(gdb, config.args, { ...restored, ...programEnv }, inputPath && ` <${inputPath} >${path} 2>&1`),
+    prepareArguments(gdb, config.args, { ...restored, ...programEnv }, inputPath && ` <${inputPath} >${path} 2>&1`, hook),
     inputPath ?? gdb.cli(`set inferior-tty ${path}`),
   ]);
 }

@@ -2,9 +2,11 @@
 import { posix } from "node:path";
 import { join } from "shlex";
 import { launchErrors } from "../../errors/launch";
+import { ignoreUserError } from "../../errors/userError";
 import type { Gdb } from "../../gdb/gdb";
 import { fetchFile } from "../../gdb/remote";
 import type { DumpFiles } from "../../host/dumpFile";
+import { placeHookThere } from "../../host/hookFiles";
 import type { LaunchPlan } from "../../host/launchPlan";
 import * as far from "../../host/remote/farFiles";
 import { FarTerminal } from "../../host/remote/farTerminal";
@@ -28,6 +30,8 @@ export interface FarSide {
   terminal?: FarTerminal;
   /** Its `SHELL`, which the program should inherit. */
   shell?: string;
+  /** Settled: the launch hook's path there, or why it has none. */
+  hook?: Promise<string>;
 }
 
 function farSite(link: Link, gdb: Gdb): Site {
@@ -64,7 +68,9 @@ async function survey(link: Link, plan: LaunchPlan, paths: PathMap, interrupt: (
   if (config.attach) return { cwd, program: found ?? (await far.programOfFarProcess(link, config.attach.pid)) };
   if (plan.server) return { cwd, program: found };
   const shell = await link.find("printenv SHELL");
-  return { cwd, program: found, shell, terminal: await FarTerminal.open(link, interrupt) };
+  const hook = found && config.launchHook && !config.noDebug ? placeHookThere(found, link) : undefined;
+  await hook?.catch(ignoreUserError);
+  return { cwd, program: found, shell, hook, terminal: await FarTerminal.open(link, interrupt) };
 }
 
 export async function startFarDebugger(

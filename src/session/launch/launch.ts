@@ -1,12 +1,15 @@
 import { SourceOutlines } from "../../diagnose/sourceOutlines";
+import { hookErrors } from "../../errors/copies";
 import { launchErrors } from "../../errors/launch";
 import { changeFolder } from "../../gdb/control";
 import type { Gdb } from "../../gdb/gdb";
+import { placeHookHere } from "../../host/hookFiles";
 import type { LaunchPlan } from "../../host/launchPlan";
 import { Pty } from "../../host/pty";
 import type { Scratch } from "../../host/scratch";
 import { Calls } from "../calls";
 import type { SessionClient } from "../client";
+import { Hook } from "../hook/hook";
 import { Scheduler } from "../scheduler";
 import type { Target } from "../stop";
 import { rehearse } from "../values/rehearsal";
@@ -40,6 +43,7 @@ async function prepareOwnProgram(
   plan: LaunchPlan,
   program: string,
   far: FarSide | undefined,
+  hook: string | undefined,
   client: SessionClient,
   resources: Resources,
 ): Promise<void> {
@@ -47,10 +51,19 @@ async function prepareOwnProgram(
   const terminal = (resources.terminal = new ProgramTerminal(device, client));
   const inherited = far ? { SHELL: far.shell } : plan.debuggerEnv;
   await Promise.all([
-    prepareProgram(gdb, plan, program, device, inherited),
+    prepareProgram(gdb, plan, program, device, inherited, hook),
     terminal.open(plan, resources.scratch, resources.signal),
     far && gdb.cli(`set cwd ${far.cwd}`),
   ]);
+}
+
+/** Gives the hook's path on the program's machine, or throws why it has none. */
+async function placeHook(plan: LaunchPlan, knowsCuda: boolean, far: FarSide | undefined, scratch: Scratch): Promise<string> {
+  const { config, program, dump, server } = plan;
+  if (config.attach || dump || server || !program) throw hookErrors.notLaunched();
+  if (!config.launchHook || config.noDebug) throw hookErrors.turnedOff();
+  if (!knowsCuda) throw hookErrors.notCuda();
+  return far?.hook ?? placeHookHere(program, scratch);
 }
 
 /** Starts the debugger and loads the program or dump. Nothing runs yet. */
@@ -67,9 +80,10 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   const [knowsCuda] = await Promise.all([gdb.hasCommand("cuda-info-kernels"), applySettings(gdb, config)]);
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;
+  const hook = await placeHook(plan, knowsCuda, far, resources.scratch).catch((error: unknown) => error as Error);
   const target: Target = {
     ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(), paths: gdb.paths },
-    ...{ site, sources: new SourceOutlines(), knowsCuda },
+    ...{ site, sources: new SourceOutlines(), knowsCuda, hook: new Hook({ news: gdb, site }, hook) },
     ...{ live: !dump, hasHost: dump?.hasHost ?? true, usesCuda: !!dump, breaksOnLaunch: false },
     programInWsl: config.wsl && far?.program && !server ? gdb.paths.toNear(far.program) : undefined,
   };
@@ -79,7 +93,7 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   else if (program && config.attach) await loadSymbols(gdb, program);
   else if (program && !far && process.platform === "win32") {
     await prepareWindowsProgram(gdb, plan, program, client, resources);
-  } else if (program) await prepareOwnProgram(gdb, plan, program, far, client, resources);
+  } else if (program) await prepareOwnProgram(gdb, plan, program, far, typeof hook === "string" ? hook : undefined, client, resources);
   await runCommands(started, "initCommands", config.initCommands, client);
   await runCommands(started, "setupCommands", config.setupCommands, client);
   if (server) await loadConfiguredImage(started, plan);

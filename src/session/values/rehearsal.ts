@@ -5,9 +5,11 @@
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { SourceOutlines } from "../../diagnose/sourceOutlines";
 import type { Gdb } from "../../gdb/gdb";
+import { hookErrors } from "../../errors/copies";
 import type { Commands } from "../../gdb/commands";
 import type { Site } from "../../host/site";
 import { Calls } from "../calls";
+import { Hook } from "../hook/hook";
 import { Scheduler } from "../scheduler";
 import { Stop, type Target } from "../stop";
 import { Display } from "./display/display";
@@ -45,6 +47,7 @@ export async function rehearse(real: Gdb, site: Site): Promise<void> {
       paths: real.paths,
       calls: new Calls(),
       site,
+      hook: new Hook({ news: real, site }, hookErrors.notLaunched()),
       scheduler: new Scheduler(real),
       sources: new SourceOutlines(),
     },

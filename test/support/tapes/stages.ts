@@ -11,7 +11,7 @@ export const tapeOf = (name) => resolve("test/fixtures/tapes", `${name}.jsonl.gz
 
 async function play(t, scenario, program, standIn, env, start, onOpened?) {
   const { source, args = [], config = {}, breakpoints = {}, attaches, check } = scenario;
-  const common = { program, debuggerPath: resolve("test/support/tapes", standIn), ...config };
+  const common = { launchHook: false, program, debuggerPath: resolve("test/support/tapes", standIn), ...config };
   const session = await DebugSession.launch(
     t,
     attaches ? { ...common, processId: (await start(t, program, args)).pid } : { ...common, args },

@@ -1,5 +1,6 @@
 /** A tree as text. */
 import { spellType } from "../../../gdb/typeNames";
+import { isLaunchName } from "../../../protocol/launches";
 import { operandsOf, type Expression } from "./tree";
 
 /** The functions that Lanewise computes itself, by all the names that people give them. */
@@ -68,6 +69,15 @@ const TESTS: Record<string, ((x: string) => string) | undefined> = {
   isfinite: (x) => `(${x} - ${x} == 0)`,
 };
 
+/** One of those functions, with operators alone. */
+export function expandMath(name: string, operands: (string | undefined)[]): string | undefined {
+  const [a, b] = operands;
+  if (a === undefined) return undefined;
+  if (operands.length === 1) return name === "abs" ? `(${a} < 0 ? -${a} : ${a})` : TESTS[name]?.(a);
+  if (operands.length !== 2 || (name !== "min" && name !== "max")) return undefined;
+  return `(${b} ${name === "min" ? "<" : ">"} ${a} || ${a} != ${a} ? ${b} : ${a})`;
+}
+
 /**
  * The tree in the debugger's own C++, if that can say it without a call or an assignment. Whether it then means the
  * same depends on types: see `isPlain`.
@@ -84,7 +94,7 @@ export function emit(node: Expression): string | undefined {
     case "keyword":
       return node.text === "true" ? "1" : "0";
     case "name":
-      return node.name;
+      return isLaunchName(node.name) ? undefined : node.name;
     case "unary":
       return node.operator === "&" ? undefined : `(${node.operator}${a})`;
     case "binary":
@@ -97,13 +107,8 @@ export function emit(node: Expression): string | undefined {
       return parts.length === 2 ? `${a}[${b}]` : undefined;
     case "cast":
       return node.type.derivations.length === 0 ? `((${spellType(node.type)})${a})` : undefined;
-    case "call": {
-      const name = mathFunction(node.callee) ?? "";
-      if (a === undefined) return undefined;
-      if (parts.length === 1) return name === "abs" ? `(${a} < 0 ? -${a} : ${a})` : TESTS[name]?.(a);
-      if (parts.length !== 2 || (name !== "min" && name !== "max")) return undefined;
-      return `(${b} ${name === "min" ? "<" : ">"} ${a} || ${a} != ${a} ? ${b} : ${a})`;
-    }
+    case "call":
+      return expandMath(mathFunction(node.callee) ?? "", parts);
     default:
       return undefined;
   }

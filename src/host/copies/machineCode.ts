@@ -1,0 +1,55 @@
+/** What a cubin runs and stores, for comparing two of them. */
+import { Cursor } from "../cubin/cursor";
+import { readSections, sectionNamed, SYMBOL_BYTES } from "../cubin/sections";
+import { stableName } from "./names";
+
+export interface Variable {
+  name: string;
+  size: number;
+}
+
+const [OBJECT_SYMBOL, FUNCTION_SYMBOL, IS_KERNEL] = [1, 2, 0x10];
+const BEHAVIOUR = /^\.(text\.|nv\.constant[1-9]|nv\.global\.init)/;
+/** Strings and tables that the compiler makes. They are never written, so a copy may have its own. */
+const COMPILERS_OWN = /^(\$|__const|__unnamed|__T\d|__cudart_|__nv_static_.*__(const|T\d))|\$str|__(PRETTY_)?func(tion)?__/i;
+
+export class MachineCode {
+  /** The mangled names, by their stable ones. */
+  readonly kernels = new Map<string, string>();
+  /** The program's `__device__`, `__managed__` and `__constant__` variables, by their stable names. */
+  readonly variables = new Map<string, Variable>();
+  private readonly parts = new Map<string, Buffer>();
+
+  constructor(readonly cubin: Buffer) {
+    const sections = readSections(cubin);
+    const [symbols, names] = [sectionNamed(sections, ".symtab"), sectionNamed(sections, ".strtab")];
+    for (const { name, bytes } of sections) if (BEHAVIOUR.test(name)) this.parts.set(stableName(name), bytes);
+    for (let at = 0; at < symbols.length; at += SYMBOL_BYTES) {
+      const name = new Cursor(names, symbols.readUInt32LE(at)).text();
+      const [kind, home] = [symbols.readUInt8(at + 4) & 15, sections[symbols.readUInt16LE(at + 6)]?.name ?? ""];
+      if (kind === FUNCTION_SYMBOL && symbols.readUInt8(at + 5) & IS_KERNEL) this.kernels.set(stableName(name), name);
+      if (kind === OBJECT_SYMBOL && /^\.nv\.(global|constant3)/.test(home) && !COMPILERS_OWN.test(name))
+        this.variables.set(stableName(name), { name, size: Number(symbols.readBigUInt64LE(at + 16)) });
+    }
+  }
+
+  equals(other: MachineCode): boolean {
+    const sizes = ({ variables }: MachineCode): string =>
+      [...variables].map(([name, { size }]) => `${name} ${size}`).join();
+    return (
+      this.parts.size === other.parts.size &&
+      [...this.parts.keys()].every((name) => this.hasSamePart(other, name)) &&
+      sizes(this) === sizes(other)
+    );
+  }
+
+  /** `name` is stable. It says nothing of the functions that this one calls. */
+  hasSameFunction(other: MachineCode, name: string): boolean {
+    return this.hasSamePart(other, `.text.${name}`);
+  }
+
+  private hasSamePart(other: MachineCode, name: string): boolean {
+    const [own, others] = [this.parts.get(name), other.parts.get(name)];
+    return own && others ? own.equals(others) : own === others;
+  }
+}

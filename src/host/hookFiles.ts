@@ -1,0 +1,50 @@
+/** Puts the launch hook where a program's loader can take it from. Each gives its path there, or throws why not. */
+import { existsSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shlex";
+import { hookErrors } from "../errors/copies";
+import { ElfFile } from "./elf";
+import type { Link } from "./remote/link";
+import type { Scratch } from "./scratch";
+
+const NAME = "lanewise-hook.so";
+const PROCESSORS: Record<string, { name: string; loader: string } | undefined> = {
+  x64: { name: "x86_64", loader: "ld-linux-x86-64.so" },
+  arm64: { name: "aarch64", loader: "ld-linux-aarch64.so" },
+};
+/** It ends the program if any library is loaded before it. */
+const ADDRESS_SANITIZER = "libasan.so";
+
+function builtHook(processor: string): string {
+  const path = join(__dirname, "hook", `linux-${processor}.so`);
+  if (!existsSync(path)) throw hookErrors.notBuilt();
+  return path;
+}
+
+export async function placeHookHere(program: string, scratch: Scratch): Promise<string> {
+  const hook = builtHook(process.arch);
+  const [loader = "", names = ""] = await ElfFile.use(program, (elf) =>
+    Promise.all(
+      [".interp", ".dynstr"].map(async (name) => {
+        return (await elf.read(elf.sections.get(name) ?? { offset: 0, size: 0 })).toString("latin1");
+      }),
+    ),
+  ).catch(() => []);
+  if (!loader.includes(PROCESSORS[process.arch]?.loader ?? "\n")) throw hookErrors.otherLoader();
+  if (names.includes(ADDRESS_SANITIZER)) throw hookErrors.sanitized();
+  // LD_PRELOAD has no quoting, and the temporary folder may forbid running code. A link suits both.
+  symlinkSync(hook, scratch.path(NAME));
+  return scratch.path(NAME);
+}
+
+export async function placeHookThere(program: string, link: Link): Promise<string> {
+  const machine = await link.find("uname -m");
+  const processor = Object.keys(PROCESSORS).find((each) => PROCESSORS[each]?.name === machine);
+  const path = `${link.folder}/${NAME}`;
+  await link.upload(builtHook(processor ?? "other"), path);
+  const said = await link.find(
+    `head -c 262144 ${quote(program)} | grep -ao ${ADDRESS_SANITIZER}; LD_PRELOAD=${path} /bin/sh -c : || echo failed`,
+  );
+  if (said) throw said.includes(ADDRESS_SANITIZER) ? hookErrors.sanitized() : hookErrors.otherLoader();
+  return path;
+}

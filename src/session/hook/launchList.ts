@@ -1,0 +1,67 @@
+/** The recent launches, as the user sees them. */
+import { ignoreRefusal } from "../../errors/debugging";
+import type { Frame } from "../../gdb/frames";
+import { functionName } from "../../gdb/functionNames";
+import { frameAt } from "../../gdb/symbols";
+import { formatAddress } from "../../protocol/hex";
+import type { LaunchesResult, LaunchInfo } from "../../protocol/launches";
+import { kernelsAt } from "../grid/residency";
+import { isUserCode } from "../stack";
+import type { Stop } from "../stop";
+import { launchOfKernel } from "./launchNumbers";
+import { recentLaunches, type LaunchRecord } from "./records";
+
+const [DEFAULT_STREAM, PER_THREAD_STREAM] = [1n, 2n];
+/** The runtime's own functions and nvcc's stubs, which have no line to tell them by in a build without -g. */
+const LAUNCH_PLUMBING = /^(__)?cuda[A-Z]|^libcudart_|^__(wrapper__)?device_stub|^(cudaError|void) (cuda|__)/;
+
+export async function kernelName(stop: Stop, { name }: LaunchRecord): Promise<string> {
+  if (name === 0n) return "graph";
+  return stop.once(`kernel name ${name}`, async () => {
+    const mangled = await stop.target.hook.text(stop, name);
+    return (await stop.list((gdb) => functionName(gdb, mangled))).replace(/^void /, "") || "unknown kernel";
+  });
+}
+
+async function callSiteOf(stop: Stop, { callers }: LaunchRecord, kernel: string): Promise<LaunchInfo["callSite"]> {
+  let named: Frame | undefined;
+  for (const address of callers.filter(Boolean)) {
+    // A return address may be on the next line already.
+    const frame = await stop.once(`caller ${address}`, () =>
+      stop.list((gdb) => frameAt(gdb, address - 1n)).catch(ignoreRefusal),
+    );
+    const name = frame?.function?.replace(/^void /, "");
+    if (!frame || !name || name === kernel || LAUNCH_PLUMBING.test(name)) continue;
+    if (isUserCode(stop, 1, frame)) return { function: name, path: frame.path, line: frame.line };
+    named ??= { ...frame, function: name };
+  }
+  return named && { function: named.function };
+}
+
+function streamName(stream: bigint): string {
+  return stream === DEFAULT_STREAM ? "default" : stream % 256n === PER_THREAD_STREAM ? "per-thread" : formatAddress(stream);
+}
+
+/** The host may be a thousand launches ahead, so the list also has those on the GPU and the ones just before them. */
+export async function listLaunches(stop: Stop, most: number): Promise<LaunchesResult> {
+  const unavailable = stop.target.hook.whyAbsent;
+  if (unavailable) return { launches: [], total: 0, unavailable: `Launches are not counted, because ${unavailable}.` };
+  const records = await recentLaunches(stop);
+  const onGpu = await Promise.all((await kernelsAt(stop)).map((kernel) => launchOfKernel(stop, kernel)));
+  const running = onGpu.flatMap((record) => record?.launch ?? []);
+  const total = records.at(-1)?.launch ?? 0;
+  const isListed = ({ launch }: LaunchRecord): boolean =>
+    launch > total - most || running.some((each) => launch <= each && launch > each - most / running.length);
+  const launches: LaunchInfo[] = [];
+  for (const record of records.filter(isListed)) {
+    const { launch, kernelLaunch, grid, block, stream, progress } = record;
+    const kernel = await kernelName(stop, record);
+    const waiting = onGpu.includes(undefined) ? "unknown" : "queued";
+    launches.push({
+      ...{ launch, kernel, kernelLaunch: kernelLaunch || undefined, grid, block, stream: streamName(stream) },
+      state: running.includes(launch) ? "running" : progress === "unfinished" ? waiting : progress,
+      callSite: await callSiteOf(stop, record, kernel),
+    });
+  }
+  return { launches, total };
+}

@@ -1,0 +1,64 @@
+/** Which launch a thread belongs to. The debugger's grid ids also count what the driver launches for itself. */
+import { launchNumberErrors } from "../../errors/copies";
+import type { Kernel } from "../../gdb/cuda";
+import { splitName } from "../../host/copies/names";
+import { formatDim } from "../../protocol/coordinates";
+import { isLaunchName, LAUNCH_NAMES } from "../../protocol/launches";
+import { kernelById, kernelsAt } from "../grid/residency";
+import { isGpu, type Owner } from "../scheduler";
+import type { Stop, Target } from "../stop";
+import { tokenize } from "../values/syntax/tokens";
+import { recentLaunches, streamHeads, type LaunchRecord } from "./records";
+
+/** A grid stays in its launch, so only its first stop costs anything. */
+const known = new WeakMap<Target, Map<string, LaunchRecord>>();
+const MOST_KNOWN = 256;
+
+const shapeOf = (grid: Kernel["gridDim"], block: Kernel["blockDim"]): string => formatDim(grid) + formatDim(block);
+
+async function findLaunch(stop: Stop, kernel: Kernel): Promise<LaunchRecord | undefined> {
+  const [records, kernels] = await Promise.all([recentLaunches(stop), kernelsAt(stop)]);
+  const [oldest] = records;
+  // What runs may be older than the record.
+  if (!oldest || (oldest.launch > 1 && oldest.progress === "unfinished")) return undefined;
+  const heads = streamHeads(records);
+  const names = await Promise.all(heads.map(async ({ name }) => (name ? stop.target.hook.text(stop, name) : undefined)));
+  const shape = shapeOf(kernel.gridDim, kernel.blockDim);
+  const fitting = heads.filter(({ grid, block }, index) => {
+    const name = names[index];
+    return name === undefined || (shapeOf(grid, block) === shape && kernel.name.includes(splitName(name).name));
+  });
+  if (fitting.some(({ progress }) => progress === "unknown")) return undefined;
+  const alike = kernels.filter((each) => each.name === kernel.name && shapeOf(each.gridDim, each.blockDim) === shape);
+  if (fitting.length === 1 && fitting[0]?.name === 0n) return fitting[0];
+  // On one GPU, grid ids rise with the launches.
+  const isPaired = fitting.length === alike.length && fitting.every(({ name }) => name !== 0n);
+  if (!isPaired || alike.some(({ device, grid }) => device !== kernel.device || grid < 0)) return undefined;
+  return fitting[alike.filter(({ grid }) => grid < kernel.grid).length];
+}
+
+export async function launchOfKernel(stop: Stop, kernel: Kernel): Promise<LaunchRecord | undefined> {
+  if (stop.target.hook.whyAbsent) return undefined;
+  const launches = known.get(stop.target) ?? new Map<string, LaunchRecord>();
+  const key = `${kernel.device} ${kernel.kernel} ${kernel.grid}`;
+  const launch = launches.get(key) ?? (await findLaunch(stop, kernel));
+  if (launches.size === MOST_KNOWN) launches.clear();
+  if (launch) known.set(stop.target, launches.set(key, launch));
+  return launch;
+}
+
+/** The text with numbers for `$launch` and `$kernelLaunch`. For a host thread they are those of the latest launch. */
+export async function withLaunchNumbers(text: string, stop: Stop, owner: Owner): Promise<string> {
+  const uses = text.includes("$") ? tokenize(text).filter((token) => isLaunchName(token.text)) : [];
+  if (uses.length === 0) return text;
+  const { whyAbsent } = stop.target.hook;
+  if (whyAbsent) throw launchNumberErrors.notCounted(whyAbsent);
+  const record = isGpu(owner)
+    ? await launchOfKernel(stop, await kernelById(stop, owner.kernel))
+    : ((await recentLaunches(stop, 1))[0] ?? { launch: 0, kernelLaunch: 0 });
+  return uses.reduceRight((result, { text: name, start }) => {
+    const number = isLaunchName(name) ? record?.[LAUNCH_NAMES[name]] : undefined;
+    if (number === undefined || (number === 0 && isGpu(owner))) throw launchNumberErrors.unknown(name);
+    return `${result.slice(0, start)}${number}${result.slice(start + name.length)}`;
+  }, text);
+}

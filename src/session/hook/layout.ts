@@ -1,0 +1,40 @@
+/** The hook's structures. src/hook/protocol.h describes them. */
+export const VERSION = 1;
+export const [WORD, RECORDS, CALLERS, WINDOWS] = [8, 4096, 11, 16];
+
+export const EVENTS = ["none", "forked", "held", "unit", "swapping", "unfit", "finished", "done"] as const;
+export const ORDERS = ["none", "go", "goAndWait", "ignoreOrigin", "drop", "locate", "load", "share", "unshare"] as const;
+export const ASKS = ["none", "optimised", "all"] as const;
+
+export type HookEvent = (typeof EVENTS)[number];
+export type Order = (typeof ORDERS)[number];
+
+export const HOOK = [
+  ...(["version", "started", "launches", "event", "subject", "result", "unit", "units", "records"] as const),
+  ...(["order", "generation", "asks", "credit", "holdsCopies", "windowCount"] as const),
+] as const;
+export const WINDOW = ["first", "last", "firstOfKernel", "lastOfKernel"] as const;
+export const TEXT_AT = WORD * (HOOK.length + WINDOWS * WINDOW.length);
+
+export const UNIT = ["next", "image", "origin", "context", "architecture", "isOptimised", "generation"] as const;
+
+export const RECORD = [
+  ...(["launch", "name", "kernelLaunch", "stream", "finished", "failed"] as const),
+  ...(["gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "context"] as const),
+] as const;
+export const RECORD_BYTES = WORD * (RECORD.length + CALLERS);
+
+export type Fields<Names extends readonly string[]> = Record<Names[number], bigint>;
+
+export function fieldsOf<Names extends readonly string[]>(names: Names, bytes: Buffer): Fields<Names> {
+  return Object.fromEntries(names.map((name, at) => [name, bytes.readBigUInt64LE(WORD * at)])) as Fields<Names>;
+}
+
+export function offsetOf<Name extends string>(names: readonly Name[], name: Name): bigint {
+  return BigInt(WORD * names.indexOf(name));
+}
+
+export function bytesOfWords(words: (number | bigint)[]): Buffer {
+  const values = words.map((word) => (word === Infinity ? 2n ** 64n - 1n : BigInt(word)));
+  return Buffer.from(BigUint64Array.from(values).buffer);
+}

@@ -1,0 +1,283 @@
+/** Keeps the launch hook, the copies and their gates in line with what the user wants. */
+import { basename, resolve } from "node:path";
+import { CompileFailure, copyErrors } from "../../errors/copies";
+import { debuggingErrors } from "../../errors/debugging";
+import { runProblems } from "../../errors/doctor";
+import { ignoreUserError } from "../../errors/userError";
+import type { Halt } from "../../gdb/halt";
+import { runsHere, type LaunchPlan } from "../../host/launchPlan";
+import { findTool } from "../../host/toolkit";
+import { FINDING_EVENT } from "../../protocol/findings";
+import type { CaptureRequest, ReloadResult } from "../../protocol/launches";
+import type { BreakpointController } from "../breakpoints/controller";
+import type { Breakpoint, BreakpointList } from "../breakpoints/list";
+import { withProgress, type SessionClient, type StopReport } from "../client";
+import type { Execution } from "../execution/execution";
+import { ownerOf } from "../execution/motions";
+import type { Policy } from "../hook/hook";
+import { recentLaunches } from "../hook/records";
+import { userFrameLevel } from "../stack";
+import type { Stop, Target } from "../stop";
+import type { Wish } from "./choice";
+import { Copies } from "./copies";
+import { Goals } from "./goals";
+import { LiveGates } from "./liveGates";
+import { Notes } from "./notes";
+import { planFor } from "./plan";
+import { Responder, type Wishes } from "./responder";
+import { Schedule } from "./schedule";
+import { Units } from "./units";
+
+/** The debugger gets through this many threads sooner than a copy is compiled. */
+const CREDIT = 4096;
+
+export interface ProbesListener {
+  breakpoints: BreakpointController;
+  execution: Execution;
+  /** It is now known whether a copy serves the breakpoint. */
+  onVerdict(breakpoint: Breakpoint): void;
+}
+
+export class Probes {
+  debugCopies: boolean;
+  readonly goals: Goals;
+  readonly notes: Notes;
+  private readonly schedule = new Schedule();
+  private readonly units: Units;
+  private readonly gates: LiveGates;
+  private readonly responder: Responder;
+  private known: (Wishes & { inputs: unknown[] }) | undefined;
+  /** The policy that the hook has. */
+  private sent = "";
+  private readonly waiting: ((stop: Stop | undefined) => Promise<void>)[] = [];
+
+  constructor(
+    private readonly target: Target,
+    private readonly plan: LaunchPlan,
+    private readonly list: BreakpointList,
+    private readonly client: SessionClient,
+    private readonly parts: ProbesListener,
+  ) {
+    const { breakpoints, execution } = parts;
+    this.debugCopies = plan.config.debugCopies;
+    this.goals = new Goals(client, plan.config.stopAtLaunch, () => execution.pause());
+    this.notes = new Notes(client, list, (breakpoint, isOnGpu) => {
+      if (isOnGpu) breakpoints.progress.onGpu();
+      parts.onVerdict(breakpoint);
+    });
+    this.units = new Units(target, plan);
+    this.gates = new LiveGates(client, () => breakpoints.binder.bindings);
+    const copies = new Copies(target, this.units, this.gates, client, () => execution.isWanted);
+    this.responder = new Responder(this.units, copies, this.goals, this.notes);
+    breakpoints.binder.restOf = (breakpoint) => this.restOf(breakpoint);
+    // The hook may prove absent then, and what has waited for it must wait no longer.
+    target.news.on("libraryLoaded", (path) => {
+      if (/\/libcuda\.so/.test(path) && target.hook.whyAbsent) breakpoints.sync().catch(ignoreUserError);
+    });
+  }
+
+  /** Whether a breakpoint in an optimised kernel has a -G copy, or may get one. */
+  hasCopy(breakpoint: Breakpoint): boolean | "maybe" {
+    const { target, plan, units, notes } = this;
+    const mayCopy = this.debugCopies && !target.hook.whyAbsent && runsHere(plan) && findTool("nvcc", units.workshop.env);
+    return notes.isServed.get(breakpoint) ?? (mayCopy ? "maybe" : false);
+  }
+
+  async start(): Promise<void> {
+    const { config, cwd } = this.plan;
+    const { whyAbsent } = this.target.hook;
+    if (whyAbsent && !config.noDebug && (config.capture ?? config.stopAtLaunch ?? config.runTo?.launch))
+      throw copyErrors.noHook(whyAbsent);
+    if (config.capture && !config.noDebug) this.goals.startCapture({ ...config.capture, path: resolve(cwd, config.capture.path) }, 0);
+    await this.sync();
+    const policy = this.policy();
+    if (policy.asks !== "all" && policy.windows.length === 0) this.sent = JSON.stringify(policy);
+  }
+
+  /** For any change of what the user wants. */
+  async sync(): Promise<void> {
+    const { hook } = this.target;
+    const { execution } = this.parts;
+    this.schedule.follow(this.list.all);
+    this.notes.foresee(this.wishes().later.plan, hook.whyAbsent);
+    if (hook.whyAbsent) return;
+    const policy = this.policy();
+    await hook.leaveWish(policy);
+    if (execution.isRunning && JSON.stringify(policy) !== this.sent) await execution.whileHalted(() => Promise.resolve());
+  }
+
+  /** Before hits are judged. */
+  catchUp(stop: Stop): Promise<void> {
+    return this.gates.catchUp(stop);
+  }
+
+  /** Before the program goes on. */
+  async prepare(stop: Stop): Promise<void> {
+    const { hook } = this.target;
+    const { binder } = this.parts.breakpoints;
+    if (hook.whyAbsent) return;
+    for (const job of this.waiting.splice(0)) await job(stop);
+    const hasNews = this.schedule.follow(this.list.all);
+    const hasStarted = (hasNews || JSON.stringify(this.policy()) !== this.sent) && (await hook.state(stop))?.started;
+    if (hasStarted && hasNews) this.schedule.update(await recentLaunches(stop));
+    if (!binder.isCurrent) await stop.read((gdb) => binder.sync(gdb));
+    if (hasStarted) {
+      const policy = this.policy();
+      await hook.setPolicy(stop, policy);
+      this.sent = JSON.stringify(policy);
+    }
+    await this.gates.adjust(stop);
+  }
+
+  /** Nothing unless the hook has made this halt. Otherwise the stop that it calls for, if any. */
+  async claim(stop: Stop, halt: Halt): Promise<{ report?: StopReport } | undefined> {
+    const { focus, frame, signal } = halt;
+    const { bindings } = this.parts.breakpoints.binder;
+    // The debugger names a warp that stands at a breakpoint. Any other has a trap of the program's own.
+    const isProgramsOwn = focus && !bindings.some(({ deviceAddresses }) => deviceAddresses.has(frame?.address ?? 0n));
+    const state = signal?.name === "SIGTRAP" && !isProgramsOwn ? await this.target.hook.state(stop) : undefined;
+    if (!state || state.event === "none") return undefined;
+    if (state.event === "held") {
+      // At the first launch, the hook has set a window itself.
+      this.sent = "";
+      this.schedule.follow(this.list.all);
+      this.schedule.update(await recentLaunches(stop));
+      await this.goals.onHeld(stop, state.subject);
+    }
+    await this.responder.respond(stop, state, () => this.wishes());
+    const { outcome: text } = this.goals;
+    this.goals.outcome = undefined;
+    if (text === undefined) return {};
+    const owner = halt.hostThread ?? ownerOf(halt);
+    return { report: { reason: "pause", owner, description: "Capture", text, topFrame: await userFrameLevel(stop, owner) } };
+  }
+
+  async capture(stop: Stop, request: CaptureRequest): Promise<void> {
+    const { hook } = this.target;
+    if (hook.whyAbsent) throw copyErrors.noHook(hook.whyAbsent);
+    if (!runsHere(this.plan)) throw copyErrors.notHere();
+    this.goals.startCapture({ ...request, path: resolve(this.plan.cwd, request.path) }, (await hook.state(stop))?.launches ?? 0);
+    await this.sync();
+  }
+
+  async reload(path: string, client: Pick<SessionClient, "progress">): Promise<ReloadResult> {
+    const { hook } = this.target;
+    if (hook.whyAbsent) throw copyErrors.noHook(hook.whyAbsent);
+    if (!runsHere(this.plan)) throw copyErrors.notHere();
+    if (this.isPinned) throw copyErrors.instructionBreakpoint();
+    const units = await this.whenHalted(async (stop) => {
+      const found = [];
+      for (const loaded of await hook.units(stop))
+        if (!(await this.units.isPrebuilt(stop, loaded))) found.push(await this.units.of(stop, loaded).catch(ignoreUserError));
+      return found.flatMap((unit) => unit ?? []);
+    });
+    try {
+      const kernels = await withProgress(client, `Compiling ${basename(path)}`, ({ signal }) => {
+        signal.addEventListener("abort", () => this.units.workshop.cancel());
+        return this.units.reload(units, resolve(this.plan.cwd, path));
+      });
+      const fromLaunch = await this.whenHalted(async (stop) => ((await hook.state(stop))?.launches ?? 0) + 1);
+      const message =
+        kernels.length > 0
+          ? `Reloaded ${kernels.join(", ")}. The new code runs from launch ${fromLaunch} on, except in graphs.`
+          : "Reloaded. No kernel's code differs from the program's.";
+      return { kernels, fromLaunch, problems: [], message };
+    } catch (error) {
+      if (!(error instanceof CompileFailure)) throw error;
+      return { kernels: [], fromLaunch: 0, problems: error.problems, message: `${error.message} The old code stays.` };
+    }
+  }
+
+  /** `hasFaulted`: the user has seen a GPU exception. */
+  onExit(hasFaulted: boolean): void {
+    this.gates.end();
+    this.goals.onExit();
+    for (const breakpoint of this.list.all) {
+      const { target, condition, internal } = breakpoint.spec;
+      const outcome = this.schedule.outcomeOf(breakpoint);
+      if (internal || !outcome || this.schedule.isDue(breakpoint) || this.parts.breakpoints.binder.wasHit(breakpoint)) continue;
+      const place = target.kind === "line" ? ` at ${basename(target.path)}:${target.line}` : "";
+      const why = outcome === "came" ? `no thread reached it with ${condition}` : `the program made no launch that ${condition} allows`;
+      this.list.explain(breakpoint, `Not hit: ${why}.`);
+      this.client.print("console", `The breakpoint${place} was not hit: ${why}.\n`);
+    }
+    if (!this.responder.hasUnfenced || hasFaulted) return;
+    const finding = runProblems.storesUnchecked();
+    this.client.print("console", `${finding.message}\n  ${finding.fix}\n`);
+    this.client.notify(FINDING_EVENT, finding);
+  }
+
+  end(): void {
+    this.units.workshop.cancel();
+    this.gates.end();
+    this.goals.endCapture();
+    for (const job of this.waiting.splice(0)) void job(undefined);
+  }
+
+  private whenHalted<Result>(job: (stop: Stop) => Promise<Result>): Promise<Result> {
+    const { execution } = this.parts;
+    if (!execution.isRunning) return job(execution.requireStopped().stop);
+    return new Promise((resolve, reject) => {
+      const run = async (stop: Stop | undefined): Promise<void> =>
+        stop ? job(stop).then(resolve, reject) : reject(debuggingErrors.ended());
+      this.waiting.push(run);
+      execution.whileHalted(() => Promise.resolve()).catch(reject);
+    });
+  }
+
+  onStopped(stop: Stop): void {
+    this.gates.printLogs();
+    for (const job of this.waiting.splice(0)) void job(stop);
+  }
+
+  /** A breakpoint on an address would be left behind in the code that a new copy replaces. */
+  private get isPinned(): boolean {
+    const { bindings } = this.parts.breakpoints.binder;
+    return bindings.some(({ breakpoint, isOnDevice }) => isOnDevice && breakpoint.spec.target.kind === "instruction");
+  }
+
+  private mayBeOnGpu(breakpoint: Breakpoint): boolean {
+    const { target } = breakpoint.spec;
+    if (target.kind !== "line") return target.kind === "function";
+    const binding = this.parts.breakpoints.binder.bindings.find((each) => each.breakpoint === breakpoint);
+    return !!binding?.isOnDevice || this.target.sources.of(target.path).mayBeDevice(target.line);
+  }
+
+  /** Why a breakpoint is not set for the time being. */
+  private restOf(breakpoint: Breakpoint): string | undefined {
+    const { schedule, goals, target, list } = this;
+    const { target: place, logMessage, internal } = breakpoint.spec;
+    if (target.hook.whyAbsent) return undefined;
+    if (!schedule.isDue(breakpoint)) return "Waiting: its condition rules out this launch.";
+    const runTo = list.all.some((each) => each.spec.internal && !schedule.isDue(each)) ? "the thread to run to" : undefined;
+    const heading = goals.heading ?? runTo;
+    const isInKernel = place.kind === "line" && target.sources.of(place.path).isDeviceOnly(place.line);
+    return heading && isInKernel && !logMessage && !internal ? `Waiting: it is off until ${heading}.` : undefined;
+  }
+
+  private wishes(): Wishes {
+    const { goals, known, debugCopies } = this;
+    const all = this.target.knowsCuda && !this.plan.config.noDebug ? this.list.all.filter((each) => this.mayBeOnGpu(each)) : [];
+    const due = all.filter((breakpoint) => !this.restOf(breakpoint));
+    const inputs = [debugCopies, this.units.edits, goals.wishedCapture, goals.dueCapture, ...all, "due", ...due];
+    if (known && (this.isPinned || (inputs.length === known.inputs.length && inputs.every((each, at) => each === known.inputs[at]))))
+      return known;
+    const fences = !goals.wishedCapture && all.every(({ spec }) => spec.target.kind === "function");
+    const wish = (breakpoints: Breakpoint[], capture?: CaptureRequest): Wish => ({ plan: planFor(breakpoints, capture), debugCopies, fences });
+    const awaited = all.filter((each) => due.includes(each) || (!goals.wishedCapture && !this.schedule.isDue(each)));
+    const [now, later] = [wish(due, goals.dueCapture), wish(awaited, goals.wishedCapture)];
+    const isUnstarted = this.parts.execution.state.kind === "loaded";
+    this.known = { now, later, inputs, generation: known && !isUnstarted ? known.generation + 1 : 1 };
+    return this.known;
+  }
+
+  private policy(): Policy {
+    const { later, generation } = this.wishes();
+    const mustCopy = this.units.edits > 0 || this.goals.wishedCapture !== undefined;
+    return {
+      ...{ generation, asks: mustCopy || later.plan.gates.length > 0 ? "all" : "optimised" },
+      ...{ credit: mustCopy ? 0 : CREDIT, holdsCopies: this.goals.dueCapture !== undefined },
+      windows: [...this.goals.windows, ...this.schedule.windows],
+    };
+  }
+}

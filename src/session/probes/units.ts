@@ -1,0 +1,88 @@
+/** The program's units of GPU code, read from its memory when a copy is first wanted. */
+import { realpathSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { architectureName, readUnits, runsOn } from "../../diagnose/doctor/fatbin";
+import { copyErrors, reloadErrors } from "../../errors/copies";
+import { MAX_VALUE_BYTES } from "../../gdb/memory";
+import type { Image } from "../../host/copies/image";
+import { realPath } from "../../host/copies/names";
+import { Unit } from "../../host/copies/unit";
+import { Workshop } from "../../host/copies/workshop";
+import { runsHere, type LaunchPlan } from "../../host/launchPlan";
+import { PREBUILT_LIBRARY } from "../explain/loadedCode";
+import type { HookUnit } from "../hook/hook";
+import type { Stop, Target } from "../stop";
+
+const FATBIN_HEADER_BYTES = 16;
+
+export class Units {
+  readonly workshop: Workshop;
+  /** Counts the reloads. */
+  edits = 0;
+  private readonly byImage = new Map<string, Unit>();
+
+  constructor(
+    private readonly target: Target,
+    private readonly plan: LaunchPlan,
+  ) {
+    const { debuggerEnv, config } = plan;
+    const debuggerPath = config.miDebuggerPath ?? config.debuggerPath;
+    const folders = [debuggerEnv.PATH, debuggerPath && dirname(resolve(plan.cwd, debuggerPath))];
+    const env = { ...debuggerEnv, PATH: folders.filter(Boolean).join(":") };
+    this.workshop = new Workshop(env, (name) => target.site.scratchPath(name));
+  }
+
+  /** Whether it is one of NVIDIA's libraries or PyTorch's own, which no user means to compile. */
+  async isPrebuilt(stop: Stop, { origin }: HookUnit): Promise<boolean> {
+    return origin !== 0n && PREBUILT_LIBRARY.test(basename(await this.target.hook.text(stop, origin)));
+  }
+
+  /** Throws why it can have no copy. */
+  async of(stop: Stop, loaded: HookUnit): Promise<Unit> {
+    if (!runsHere(this.plan)) throw copyErrors.notHere();
+    if (loaded.image === 0n) throw copyErrors.notEmbedded();
+    const key = `${loaded.origin} ${loaded.image} ${loaded.architecture}`;
+    const { cwd, config } = this.plan;
+    const project = { ...config, cwd, env: this.workshop.env };
+    const unit = this.byImage.get(key) ?? new Unit(await this.imageOf(stop, loaded), project, this.workshop);
+    this.byImage.set(key, unit);
+    return unit;
+  }
+
+  /** Gives the kernels that have changed. Either all units that include the file take the edit, or none does. */
+  async reload(units: Unit[], path: string): Promise<string[]> {
+    const edits = [];
+    for (const unit of new Set(units)) {
+      const edit = await unit.readEdit(realPath(path));
+      if (edit) edits.push({ unit, ...edit });
+    }
+    if (edits.length === 0) throw reloadErrors.noKernel(basename(path));
+    for (const { unit, source } of edits) unit.edited = source;
+    this.edits++;
+    return [...new Set(edits.flatMap(({ changed }) => changed))];
+  }
+
+  private async imageOf(stop: Stop, { image: address, origin, architecture }: HookUnit): Promise<Image> {
+    const { hook } = this.target;
+    const header = await hook.read(stop, address, FATBIN_HEADER_BYTES);
+    const size = header.readUInt16LE(6) + Number(header.readBigUInt64LE(8));
+    const parts: Buffer[] = [];
+    for (let at = 0; at < size; at += MAX_VALUE_BYTES)
+      parts.push(await hook.read(stop, address + BigInt(at), Math.min(MAX_VALUE_BYTES, size - at)));
+    const fatbin = Buffer.concat(parts);
+    const read = (part: { offset: number; size: number }): Promise<Buffer> =>
+      Promise.resolve(fatbin.subarray(part.offset, part.offset + part.size));
+    const [{ source, debugInfo = "none", images = [] } = {}] = await readUnits({ read }, { offset: 0, size });
+    if (debugInfo !== "none" && source === undefined) throw copyErrors.linked();
+    const gpu = Number(architecture);
+    const [best] = images
+      .filter((image) => runsOn(image, gpu))
+      .sort((a, b) => +b.isMachineCode - +a.isMachineCode || b.architecture - a.architecture || b.suffix.length - a.suffix.length);
+    if (!best) throw copyErrors.noCodeForGpu();
+    // The loader calls the program itself by the name that it was started with.
+    const file = realpathSync(resolve(this.plan.cwd, await hook.text(stop, origin)));
+    const target = architectureName(best);
+    const machine = best.isMachineCode ? target : `sm_${gpu}${best.suffix}`;
+    return { origin: file, fatbin, source, debugInfo, targets: images.map(architectureName), target, machine };
+  }
+}

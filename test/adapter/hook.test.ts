@@ -1,0 +1,231 @@
+// The real hook, cuda-gdb and nvcc, on a driver that stands in for the GPU's. test/gpu/launches.test.ts runs the copies.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, test } from "node:test";
+import { assertIncludes, DebugSession } from "../support/debugSession";
+import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
+import { buildLauncher, LAUNCHER } from "../support/standInDriver";
+
+const DEBUG = ["-G", "-arch=sm_90"];
+const OPTIMISED = ["-O3", "-arch=sm_90"];
+const QUIET = { IS_QUIET: "1" };
+
+const plainOutput = (program, args, env = {}) => execFileSync(program, args, { encoding: "utf8", env });
+const runs = (session) => [...session.output().matchAll(/(own|copy) _Z\d([a-z]+)/g)].map(([, how, name]) => `${how} ${name}`);
+const messageOf = (session, id) => session.messages.findLast(({ body }) => body?.breakpoint?.id === id)?.body.breakpoint.message;
+
+function ownCopyOfDrift(t) {
+  const source = join(temporaryFolder(t), "drift.cu");
+  copyFileSync(join(PROGRAMS, "drift.cu"), source);
+  return { source, edit: (from, to) => writeFileSync(source, readFileSync(source, "utf8").replace(from, to)) };
+}
+
+describe("counting launches", () => {
+  test("every way to launch is counted once, and goes through unchanged", async (t) => {
+    const program = buildLauncher(DEBUG);
+    const session = await DebugSession.launchAndStop(t, { program, args: ["ways"] }, { [LAUNCHER]: ["end"] });
+    const { launches, total } = await session.request("cuda/launches");
+    assert.equal(total, 8);
+    assert.deepEqual(
+      launches.map((each) => [each.launch, each.kernel, each.kernelLaunch, each.grid[0], each.block[0], each.stream, each.state]),
+      [
+        [1, "advance", 1, 1, 10, "default", "finished"],
+        [2, "advance", 2, 2, 20, "per-thread", "finished"],
+        [3, "tally", 1, 3, 30, "default", "finished"],
+        [4, "advance", 3, 4, 40, "0x1000", "finished"],
+        [5, "tally", 2, 5, 50, "default", "finished"],
+        [6, "graph", undefined, 0, 0, "default", "finished"],
+        [7, "advance", 4, 7, 2000, "default", "failed"],
+        [8, "advance", 5, 8, 80, "default", "finished"],
+      ],
+    );
+    assert.deepEqual(launches[0].callSite, { function: "every_way", path: LAUNCHER, line: lineOf(LAUNCHER, "first") });
+    assert.match(await session.type("cuda launches 1"), /^8 {2}advance #5 <<<\(8,1,1\), \(80,1,1\)>>> {2}finished {2}from .*launcher\.c/);
+    assert.equal(await session.outputAtEnd(LAUNCHER), plainOutput(program, ["ways"]));
+  });
+
+  test("no launch is lost among threads, or when the record wraps", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["threads", "100"], env: QUIET };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["end"] });
+    const { launches, total } = await session.request("cuda/launches", { count: 1000 });
+    assert.equal(total, 4200);
+    assert.deepEqual(launches.map(({ launch }) => launch), Array.from({ length: 1000 }, (_, index) => 3201 + index));
+    assert.deepEqual([await session.value("$launch"), await session.value("$kernelLaunch + 1")], ["4200", "4101"]);
+  });
+
+  for (const [condition, steps] of [
+    ["$launch == 3001", ["1500"]],
+    ["$launch % 1500 == 1 && step > 0", ["750", "1500"]],
+    ["$kernelLaunch == 1234", ["1233"]],
+    ["$launch == 3 || $launch > 3998", ["1", "1999"]],
+  ] as const) {
+    test(`${condition} stops there alone, with few halts on the way`, async (t) => {
+      const logFile = join(temporaryFolder(t), "trace");
+      const config = { program: buildLauncher(DEBUG), args: ["block", "2000"], env: QUIET, logFile };
+      const session = await DebugSession.launch(t, config, { [LAUNCHER]: [{ tag: "tally", condition }] });
+      for (const step of steps) {
+        await session.stopped();
+        assert.equal(await session.value("step"), step);
+        await session.request("continue", { threadId: session.stop.threadId });
+      }
+      assert.equal(await session.finish(false), 0);
+      assert.ok(readFileSync(logFile, "utf8").match(/\*stopped/g).length < 20);
+    });
+  }
+
+  test("a launch that never comes is said to be the cause", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["3"], stopAtLaunch: 50 };
+    const session = await DebugSession.launch(t, config, { [LAUNCHER]: [{ tag: "tally", condition: "$launch == 99" }] });
+    await session.finish(false);
+    assert.match(session.output("console"), /launcher\.c:\d+ was not hit: the program made no launch that \$launch == 99 allows/);
+    assert.match(session.output("important"), /ended before launch 50/);
+  });
+
+  test("a logpoint can name the launch", async (t) => {
+    const logpoint = { tag: "stepped", logMessage: "{$launch}/{$kernelLaunch}" };
+    const session = await DebugSession.launch(t, { program: buildLauncher(DEBUG), args: ["2"] }, { [LAUNCHER]: [logpoint] });
+    await session.finish(false);
+    assert.match(session.output("console"), /^2\/1\n4\/2\n/m);
+  });
+
+  test("without the hook, $launch stops with the cause", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["2"], launchHook: false };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: [{ tag: "tally", condition: "$launch == 3" }] });
+    assert.match(session.output("console"), /failed: Launches are not counted, because "launchHook" is false/);
+    assertIncludes(await session.request("cuda/launches"), { launches: [], total: 0 });
+  });
+
+  test("a program that executes another loses the hook, and its breakpoints wait no longer", async (t) => {
+    const config = { program: "/usr/bin/env", args: [buildLauncher(DEBUG), "2"] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: [{ tag: "end", condition: "$launch == 4" }] });
+    assert.match(session.output("console"), /not counted, because it was not loaded/);
+  });
+});
+
+describe("the program notices nothing", () => {
+  test("its own preloaded library still finds the next function, and the variable is as given", async (t) => {
+    const program = buildLauncher(DEBUG);
+    const env = { LD_PRELOAD: join(dirname(program), "interposer.so") };
+    const session = await DebugSession.launchAndStop(t, { program, args: ["1", "preload"], env }, { [LAUNCHER]: ["end"] });
+    assert.equal((await session.request("cuda/launches")).total, 2);
+    assert.equal(await session.outputAtEnd(LAUNCHER), plainOutput(program, ["1", "preload"], env));
+    assert.match(session.output(), /^wrapped$/m);
+  });
+
+  test("a forked child launches undisturbed, and the parent halts once", async (t) => {
+    const [program, args, logFile] = [buildLauncher(DEBUG), ["1", "fork", "1", "preload"], join(temporaryFolder(t), "trace")];
+    const session = await DebugSession.launch(t, { program, args, logFile });
+    assert.equal(await session.finish(false), 0);
+    assert.equal(session.output(), plainOutput(program, args));
+    assert.equal(readFileSync(logFile, "utf8").match(/\*stopped.*SIGTRAP/g).length, 1);
+  });
+
+  test("its own SIGTRAP is a stop", async (t) => {
+    const session = await DebugSession.launchAndStop(t, { program: buildLauncher(OPTIMISED), args: ["1", "trap"] });
+    assert.match(session.stop.text, /^SIGTRAP/);
+  });
+
+  test("Step Over a launch at which the hook halts arrives", async (t) => {
+    const config = { program: buildLauncher(OPTIMISED), args: ["1"] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["advance"] });
+    assertIncludes(await session.go("next"), { name: "loop", line: lineOf(LAUNCHER, "tally") });
+  });
+
+  test("a program with AddressSanitizer runs without the hook", async (t) => {
+    const program = compile("host.cpp", ["-fsanitize=address"]);
+    const session = await DebugSession.launchAndStop(t, { program, stopAtEntry: true });
+    assert.match((await session.request("cuda/launches")).unavailable, /AddressSanitizer/);
+  });
+
+  test("both hooks need only what glibc 2.17 has, and no version of it", () => {
+    const dynamic = execFileSync("readelf", ["-W", "--dyn-syms", "-d", `dist/hook/linux-${process.arch}.so`], { encoding: "utf8" });
+    assert.doesNotMatch(dynamic, /GLIBC|VERNEED|__isoc|_chk\b/);
+    assert.match(dynamic, /libdl\.so\.2[^]*libpthread\.so\.0[^]*libc\.so\.6/);
+  });
+});
+
+describe("copies", () => {
+  const inKernel = { "drift.cu": ["store"] };
+
+  test("a breakpoint in an optimised kernel gets a copy of that kernel alone, until it is switched off", async (t) => {
+    const breakpoints = { ...inKernel, [LAUNCHER]: ["stepped"] };
+    const session = await DebugSession.launchAndStop(t, { program: buildLauncher(OPTIMISED), args: ["2"] }, breakpoints);
+    assert.match(session.output("console"), /A -G copy of advance runs in place of the optimised code/);
+    assert.doesNotMatch(session.output("console"), /built without -G/);
+    assert.deepEqual(await session.request("cuda/debugCopies"), { enabled: true, kernels: ["advance"] });
+    assert.match(await session.type("cuda copies off"), /^off/);
+    await session.outputAtEnd(LAUNCHER);
+    assert.deepEqual(runs(session), ["copy advance", "own tally", "own advance", "own tally"]);
+  });
+
+  test("a copy takes the original's attributes, its failures and no place in a graph", async (t) => {
+    const program = buildLauncher(OPTIMISED);
+    const session = await DebugSession.launch(t, { program, args: ["ways"] }, { "drift.cu": ["clobber"] });
+    await session.finish(false);
+    assert.equal(session.output(), plainOutput(program, ["ways"]).replaceAll("own _Z5tally", "copy _Z5tally"));
+    const fenced = await DebugSession.launch(t, { program, args: ["ways"] });
+    await fenced.finish(false);
+    assert.match(fenced.output(), /cooperative copy.*\nplain own \w+ 6 60\ngraph\ntoo large: 1\n.*8 80\nmuch shared: 0\n/);
+  });
+
+  test("with no breakpoint, optimised kernels are fenced, or else the exit is said to prove nothing", async (t) => {
+    for (const debugCopies of [true, false]) {
+      const session = await DebugSession.launch(t, { program: buildLauncher(OPTIMISED), args: ["1"], debugCopies });
+      await session.finish(false);
+      assert.deepEqual(runs(session), debugCopies ? ["copy advance", "copy tally"] : ["own advance", "own tally"]);
+      assert.equal(/does not prove/.test(session.output("console")), !debugCopies);
+    }
+  });
+
+  test("a command that lacks a -D is found out, and compile_commands.json has it", async (t) => {
+    const { source, edit } = ownCopyOfDrift(t);
+    edit("__global__", "#ifndef KEPT\n#define KEPT 0.5f\n#endif\n__global__");
+    edit("0.5f * field", "KEPT * field");
+    const flags = [...OPTIMISED, "-DKEPT=0.25f"];
+    const config = { program: buildLauncher(flags, source), args: ["1"], cwd: temporaryFolder(t) };
+    const guessed = await DebugSession.launch(t, config, { [source]: ["store"] });
+    await guessed.finish(false);
+    assert.deepEqual(runs(guessed), ["own advance", "own tally"]);
+    assert.match(guessed.output("console"), /drift\.cu:\d+: This kernel is optimised, and has no -G copy\. Compiling drift\.cu again gives other code/);
+    const command = `ccache nvcc ${flags.join(" ")} -MD -MF x.d -c drift.cu -o x.o`;
+    writeFileSync(join(dirname(config.program), "compile_commands.json"), JSON.stringify([{ directory: dirname(source), file: "drift.cu", command }]));
+    const listed = await DebugSession.launch(t, config, { [source]: ["store"] });
+    await listed.finish(false);
+    assert.deepEqual(runs(listed), ["copy advance", "own tally"]);
+  });
+
+  test("a copy that the driver refuses leaves the original, and says so", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["1"], env: { REFUSES_COPIES: "1" } };
+    const session = await DebugSession.launch(t, config, { "drift.cu": [{ tag: "store", condition: "v != v" }] });
+    await session.finish(false);
+    assert.deepEqual(runs(session), ["own advance", "own tally"]);
+    assert.match(session.output("console"), /which is slow in a large launch\. The driver did not load its copy/);
+  });
+
+  test("a condition that only the debugger can read says so on its breakpoint", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["1"] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["advance"] });
+    await session.setBreakpoints("drift.cu", [{ tag: "store", condition: "$R0 == 3" }]);
+    const [{ id, message }] = await session.setBreakpoints("drift.cu", [{ tag: "store", condition: "$R0 == 3" }]);
+    assert.match(message ?? messageOf(session, id), /Only the debugger can evaluate it/);
+  });
+
+  test("Reload Kernel keeps the old code on an error or a new signature, and otherwise swaps it", async (t) => {
+    const { source, edit } = ownCopyOfDrift(t);
+    const config = { program: buildLauncher(DEBUG, source), args: ["3"], compileCommand: ["nvcc", ...DEBUG, source] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["stepped"] });
+    edit("sqrtf(budget)", "sqrtf(bucket)");
+    const broken = await session.request("cuda/reloadKernel", { path: source });
+    assert.deepEqual(broken.problems, [{ path: source, line: lineOf(source, "store") - 1, severity: "error", message: 'identifier "bucket" is undefined' }]);
+    edit("sqrtf(bucket)", "sqrtf(fabsf(budget))");
+    edit("*source, int step", "*source, long step");
+    assert.match(await session.refusal("cuda/reloadKernel", { path: source }), /parameters of advance have changed/);
+    await session.go("continue");
+    edit("long step", "int step");
+    assertIncludes(await session.request("cuda/reloadKernel", { path: source }), { kernels: ["advance"], fromLaunch: 5 });
+    await session.outputAtEnd(LAUNCHER);
+    assert.deepEqual(runs(session).map((run) => run.split(" ")[0]), ["own", "own", "own", "own", "copy", "copy"]);
+  });
+});
