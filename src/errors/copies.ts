@@ -35,6 +35,7 @@ export const copyErrors = {
     ),
   otherAssembler: () => refusal("This toolkit's ptxas makes other code of it than the program has."),
   variablesDiffer: (name: string) => refusal(`The variable ${name} would not be the same in a copy.`),
+  lostStop: () => refusal("The compiler has left no place to stop at in the copy."),
   wontLoad: () => refusal("The driver did not load its copy. The toolkit may be newer than the driver."),
   cancelled: () => refusal("Its copy was cancelled."),
   unfit: (kernel: string) => `A copy of ${kernel} needs more of the GPU than this launch has, so the original runs.`,

@@ -42,12 +42,16 @@ export class BareDebugger implements Side {
     if ((this.dump = dump)) return;
     await this.send(`-file-exec-and-symbols ${JSON.stringify(program)}`);
     await this.send(`-exec-arguments ${args.join(" ")} >/dev/null`);
-    await this.send(`-break-insert -f ${JSON.stringify(`${source}:${line}`)}`);
+    if (line) await this.send(`-break-insert -f ${JSON.stringify(`${source}:${line}`)}`);
     if (condition) await this.send(`-break-condition --force 1 ${condition}`);
   }
 
   async runToStop() {
     await (this.dump ? this.send(`-target-select cudacore ${this.dump}`) : this.run("-exec-run"));
+  }
+
+  async runToEnd() {
+    assert.match(await this.send("-exec-run", "*stopped"), /reason="exited/);
   }
 
   async threadsAndStack() {
@@ -99,6 +103,10 @@ export class BareDebugger implements Side {
 
   peakMemory() {
     return undefined;
+  }
+
+  kill() {
+    this.process.kill("SIGKILL");
   }
 
   async close() {

@@ -12,6 +12,7 @@ import { BareDebugger } from "./bareDebugger";
 import { printBusyPause } from "./busyPause";
 import { DebugAdapter } from "./debugAdapter";
 import { printLongSession, printScaling } from "./growth";
+import { printLaunches } from "./launches";
 import { printLongSteps } from "./longSteps";
 import { printTable, Results, shown } from "./results";
 import { earlyStep, farThread, quickSteps, reads, stepsInEditor, type Session } from "./sessions";
@@ -90,6 +91,7 @@ const PARTS = {
     await printLongSteps(openAdapter, options.rounds);
     await printBusyPause(openAdapter, transpose, options.rounds);
   },
+  launches: () => printLaunches(openAdapter, openBare, scratch.path("caches"), options.rounds),
   dump: async () => compare(`The dump ${basename(dumpPath)}`, [[reads, await dumpJob()]]),
   host() {
     const job = live("workers.cpp", "first");

@@ -8,7 +8,7 @@ import type { Job } from "./side";
 const BUSY_AFTER_MS = 1000;
 
 async function timePause(adapter: DebugAdapter, job: Job) {
-  await adapter.load({ ...job, condition: "in[gid] < 0" });
+  await adapter.load({ ...job, condition: "in[gid] < 0", config: { launchHook: false } });
   await adapter.request("configurationDone");
   await adapter.client.event("breakpoint", ({ breakpoint }) => breakpoint.verified);
   await sleep(BUSY_AFTER_MS);

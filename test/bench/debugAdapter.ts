@@ -66,7 +66,7 @@ export class DebugAdapter implements Side {
       typeof value === "string" ? value.replace(/\$\{(program|dump)\}/g, (_, name) => job[name] ?? "") : value,
     );
     // Some adapters answer only after `configurationDone`, and some send `initialized` only after `launch`.
-    this.launched = this.request("launch", { ...own, ...more });
+    this.launched = this.request("launch", { ...own, ...job.config, ...more });
     const initialized = this.client.event("initialized");
     await Promise.race([initialized, this.launched.then(() => initialized)]);
     if (line) await this.setBreakpoints([{ line, condition }]);

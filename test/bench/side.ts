@@ -6,6 +6,8 @@ export interface Job {
   source?: string;
   line?: number;
   condition?: string;
+  /** More of Lanewise's launch attributes. */
+  config?: object;
 }
 
 /** The same work for bare cuda-gdb and for an adapter. Whatever is read is returned, so that it can be checked. */

@@ -44,6 +44,30 @@ test("the PyTorch example stops in its binding and in its kernel", async (t) => 
   assert.match(await session.outputAtEnd(kernel), /^210\.0$/m);
 });
 
+test("a condition runs on the GPU in a PyTorch extension's release build, behind a DataLoader", async (t) => {
+  const folder = temporaryFolder(t);
+  const [script, kernel] = [join(folder, "train.py"), example("torch_extension/scale.cu")];
+  writeFileSync(
+    script,
+    `import torch
+from torch.utils.cpp_extension import load
+extension = load(name="release_scale", sources=${JSON.stringify([example("torch_extension/binding.cpp"), kernel])})
+values = torch.ones(1 << 20, device="cuda")
+for (step,) in torch.utils.data.DataLoader(range(300), num_workers=2):
+    values[777777] = -1 if step == 250 else 1
+    extension.scale_(values, 1.0)
+print(values.sum().item())
+`,
+  );
+  const env = { TORCH_EXTENSIONS_DIR: resolve(".cache/torch-extensions") };
+  const usual = execFileSync(program, [script], { env: { ...process.env, ...env }, encoding: "utf8" });
+  const session = await launch(t, { args: [script], env }, { [kernel]: [{ tag: "store", condition: "scaled < 0" }] });
+  await assertStoppedAt(session, kernel, "store");
+  assert.deepEqual([await session.value("index"), await session.value("$kernelLaunch")], ["777777", "251"]);
+  assert.equal(await session.finish(), 0);
+  assert.ok(session.output().endsWith(usual));
+});
+
 test("PyTorch's narrow floats are numbers in a kernel", async (t) => {
   const find = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])";
   const headers = join(execFileSync(program, ["-c", find], { encoding: "utf8" }).trim(), "include");

@@ -11,7 +11,7 @@ const OPTIMISED = BUILDS["-O3 -lineinfo"];
 /** Stops at the first breakpoint. With `thread` it stops in that thread, and the breakpoints are then removed. */
 async function stopIn(t, source, args, tags, { flags = [], thread = "", ...config }: any = {}) {
   const program = source === "tensors.cu" ? compileTensors(flags) : compile(source, flags);
-  const launch = { program, args: args.split(" "), ...config };
+  const launch = { program, args: args.split(" "), debugCopies: false, ...config };
   const [, inBlock = 0, index] = /(?:block (\d+) )?thread (\d+)/.exec(thread) ?? [];
   const condition = thread ? `blockIdx.x == ${inBlock} && threadIdx.x == ${index}` : undefined;
   const session = await DebugSession.launchAndStop(t, launch, { [source]: tags.map((tag) => ({ tag, condition })) });

@@ -43,13 +43,13 @@ describe("unhit kernel breakpoints", { concurrency: 4 }, () => {
   });
 
   test("no -G, with the only cause named", async (t) => {
-    const watched = await run(t, { program: plain }, { [MAIN]: ["store"] });
+    const watched = await run(t, { program: plain, debugCopies: false }, { [MAIN]: ["store"] });
     watched.assertExplains(/main\.cu in app was built without -G/);
     assert.doesNotMatch(watched.console, /never launched|driver/);
   });
 
   test("one file of two without -G", async (t) => {
-    const watched = await launch(t, { program: mixed }, { [MAIN]: ["store"], [OTHER]: ["other"] });
+    const watched = await launch(t, { program: mixed, debugCopies: false }, { [MAIN]: ["store"], [OTHER]: ["other"] });
     await watched.session.stopped();
     await watched.session.finish();
     watched.assertExplains(/other\.cu in app was built without -G/, 2);
@@ -57,7 +57,7 @@ describe("unhit kernel breakpoints", { concurrency: 4 }, () => {
   });
 
   test("-lineinfo hits, and says why there are no variables", async (t) => {
-    const watched = await launch(t, { program: lines }, { [MAIN]: ["first"] });
+    const watched = await launch(t, { program: lines, debugCopies: false }, { [MAIN]: ["first"] });
     await watched.session.stopped();
     watched.assertExplains(/-lineinfo, or with -G and -dopt=on: kernels show no variables/);
     assert.equal(watched.breakpoint().verified, true);
@@ -146,7 +146,7 @@ describe("unhit kernel breakpoints", { concurrency: 4 }, () => {
     (await run(t, { program: sound }, { "late.cu": ["late"] })).assertExplains(
       /late\.cu: its library was never loaded/,
     );
-    const loaded = await run(t, { program: sound, args: ["load", plainLibrary] }, { "late.cu": ["late"] });
+    const loaded = await run(t, { program: sound, args: ["load", plainLibrary], debugCopies: false }, { "late.cu": ["late"] });
     loaded.assertExplains(/late\.cu in liblate\.so was built without -G/);
   });
 

@@ -69,7 +69,7 @@ export const runProblems = {
       "stores-unchecked",
       "a-fault-that-the-debugger-hides",
       "Optimised kernels ran, and the debugger can miss a wild store at the end of one. This run does not prove that there is none.",
-      'compute-sanitizer\'s memory check finds it: run "Lanewise: Run compute-sanitizer…", or "lanewise sanitize".',
+      'compute-sanitizer\'s memory check finds it: in VS Code, run "Lanewise: Run compute-sanitizer…".',
     ),
   neverLoaded: (what: string, mayBeUnused: boolean) =>
     warning(

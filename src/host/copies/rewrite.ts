@@ -1,6 +1,8 @@
 /** The changes that turn a unit's PTX into its copy's. */
 import { basename } from "node:path";
 import { copyErrors } from "../../errors/copies";
+import { readLineTable, type OnAdvance } from "../cubin/lineTable";
+import { readSections, sectionNamed } from "../cubin/sections";
 import { formatAddress } from "../../protocol/hex";
 import { GATE_SUFFIX } from "../../protocol/launches";
 import { IDENTIFIER, type Item, type Ptx } from "./ptx";
@@ -18,6 +20,10 @@ export interface AddedCode {
   stops: boolean;
 }
 
+/** It only signals to a profiler, and so ptxas keeps it. */
+const INERT = "pmevent 0;";
+/** Added to a stop's line, since ptxas starts no new row where only the file changes. */
+const FAR_AWAY = 1 << 22;
 const LOCATION = /^\s*\.loc\s+(\d+)\s+(\d+)/;
 /** DWARF's address classes, as they stand before a variable's address. */
 const CLASS_OF_CONSTANT = /^\.b8 4(?=\n\.b8 9\n\.b8 3\n\.b64 ([\w$]+)$)/gm;
@@ -34,12 +40,13 @@ function exactly(instruction: string): string {
 /** Gives added code the line that it was put before. */
 export function placeAddedCode(ptx: Ptx, added: AddedCode[]): Item[] {
   const files = [...ptx.files];
+  // ptxas closes a gap in the numbers of files, but not in the rows that use them.
   const firstAlias = Math.max(0, ...ptx.files.keys()) + 1;
   const aliases = files.filter(([, { path }]) => added.some((each) => each.stops && each.path === path));
   const fileOf = (path: string): number => files.find(([, file]) => file.path === path)?.[0] ?? 0;
   const shownFile = (file: number, line: number): number => {
     const isMoved = added.some((each) => each.stops && each.line === line && each.path === ptx.files.get(file)?.path);
-    return isMoved ? firstAlias + file : file;
+    return isMoved ? firstAlias + aliases.findIndex(([number]) => number === file) : file;
   };
   const rewrite = (text: string): string => {
     let within: AddedCode | undefined;
@@ -56,13 +63,29 @@ export function placeAddedCode(ptx: Ptx, added: AddedCode[]): Item[] {
       const [real, own] = [fileOf(within?.path ?? ""), within?.line ?? 0];
       const shown = location(shownFile(real, own), own);
       if (all !== undefined) return shown;
-      return exactly(line).replace(STOP_HERE, `${location(real, own)}{ .reg .b32 t; mov.u32 t, %clock; }${shown}`);
+      return exactly(line).replace(STOP_HERE, `${location(real, own + FAR_AWAY)}${INERT}${shown}`);
     });
     return lines.join("\n");
   };
   const items = ptx.items.map((item) => (item.text.includes(".loc") ? { ...item, text: rewrite(item.text) } : item));
-  const declared = aliases.map(([file, { quoted }]) => `.file ${firstAlias + file} "${quoted}${GATE_SUFFIX}"`);
+  const declared = aliases.map(([, { quoted }], index) => `.file ${firstAlias + index} "${quoted}${GATE_SUFFIX}"`);
   return [...items, { kind: "other", name: "", text: declared.join("\n") }];
+}
+
+/** Takes `FAR_AWAY` out of the cubin's line table again. A stop without a row of its own would never be hit. */
+export function settleStops(cubin: Buffer, items: Item[]): void {
+  const table = sectionNamed(readSections(cubin), ".debug_line");
+  const hasStops = items.some(({ text }) => text.includes(INERT));
+  let stops = 0;
+  const settle: OnAdvance = (start, end, lines) => {
+    if (Math.abs(lines) < FAR_AWAY / 2) return;
+    const real = lines - Math.sign(lines) * FAR_AWAY;
+    // LEB128, padded to the length that it had.
+    for (let at = start; at < end; at++) table[at] = ((real >> (7 * (at - start))) & 0x7f) | (at < end - 1 ? 0x80 : 0);
+    stops++;
+  };
+  if (hasStops) readLineTable(table, settle);
+  if (hasStops && stops === 0) throw copyErrors.lostStop();
 }
 
 /** A store that fails after its warp has left is lost on the debugger, so each kernel waits for its stores. */

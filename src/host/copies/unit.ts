@@ -8,7 +8,7 @@ import { changedLayout } from "./layouts";
 import { MachineCode, type Variable } from "./machineCode";
 import { splitName, stableName } from "./names";
 import { Ptx, type Item } from "./ptx";
-import { addFences, joinItems, placeAddedCode, shareVariables } from "./rewrite";
+import { addFences, joinItems, placeAddedCode, settleStops, shareVariables } from "./rewrite";
 import { inWordsOf, SourceFinder, type Source } from "./sources";
 import type { Workshop } from "./workshop";
 
@@ -77,8 +77,8 @@ export class Unit {
         source.compiler.ptxas(true),
       ]);
       const isLimited = !this.isOptimised || ptxas.some((word) => word.includes("maxrregcount"));
-      const draft = await this.draftOf(ptx, placeAddedCode(ptx, added), isLimited ? ptxas : [...ptxas, REGISTER_LIMIT]);
-      return { ...draft, added, complaints };
+      const draft = await this.draftOf(ptx, placeAddedCode(ptx, added), isLimited ? ptxas : [...ptxas, REGISTER_LIMIT], added);
+      return { ...draft, complaints };
     };
     return this.edited ? work(this.edited) : this.finder.use(paths, work);
   }
@@ -177,7 +177,7 @@ export class Unit {
     return shared;
   }
 
-  private async draftOf(ptx: Ptx, items: Item[], ptxas: string[]): Promise<Draft> {
+  private async draftOf(ptx: Ptx, items: Item[], ptxas: string[], added: Added[] = []): Promise<Draft> {
     const loaded = await this.loaded();
     const kernels = ptx.kernels.flatMap((kernel): Kernel | [] => {
       const original = loaded.kernels.get(stableName(kernel.name));
@@ -185,9 +185,12 @@ export class Unit {
       return original ? { original, copy: kernel.name, refusal: ptx.refusalOf(kernel), reaches } : [];
     });
     return {
-      ...{ kernels, added: [], complaints: new Map(), variables: this.sharedVariables(ptx, loaded) },
-      assemble: (declarations, addresses) =>
-        this.workshop.assemble(ptxas, joinItems(shareVariables(items, addresses), declarations)),
+      ...{ kernels, added, complaints: new Map(), variables: this.sharedVariables(ptx, loaded) },
+      assemble: async (declarations, addresses) => {
+        const cubin = await this.workshop.assemble(ptxas, joinItems(shareVariables(items, addresses), declarations));
+        settleStops(cubin, items);
+        return cubin;
+      },
     };
   }
 }

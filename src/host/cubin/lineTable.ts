@@ -57,7 +57,10 @@ function readHeader(cursor: Cursor): Header {
   return { end, instructionBytes, lineBase, lineRange, operands, files, namesAt };
 }
 
-function readSequence(cursor: Cursor, header: Header): { start: bigint; rows: LineRow[] } {
+/** Where a change of line is stored, and by how much it changes. */
+export type OnAdvance = (start: number, end: number, lines: number) => void;
+
+function readSequence(cursor: Cursor, header: Header, onAdvance?: OnAdvance): { start: bigint; rows: LineRow[] } {
   const { end, instructionBytes, lineBase, lineRange, operands, files, namesAt } = header;
   const rows: LineRow[] = [];
   let start: bigint | undefined;
@@ -83,8 +86,11 @@ function readSequence(cursor: Cursor, header: Header): { start: bigint; rows: Li
       if (extended === EXTENDED.endSequence) break;
     } else if (opcode === OP.copy) addRow();
     else if (opcode === OP.advancePc) offset += cursor.variable() * instructionBytes;
-    else if (opcode === OP.advanceLine) line += cursor.variable(true);
-    else if (opcode === OP.setFile) file = cursor.variable();
+    else if (opcode === OP.advanceLine) {
+      const [at, lines] = [cursor.at, cursor.variable(true)];
+      line += lines;
+      onAdvance?.(at, cursor.at, lines);
+    } else if (opcode === OP.setFile) file = cursor.variable();
     else if (opcode === OP.constAddPc) offset += advanceOf(255);
     else if (opcode === OP.fixedAdvancePc) offset += cursor.fixed(2);
     else for (let left = operands[opcode] ?? 0; left > 0; left--) cursor.variable();
@@ -92,14 +98,14 @@ function readSequence(cursor: Cursor, header: Header): { start: bigint; rows: Li
   return { start: start ?? 0n, rows };
 }
 
-export function readLineTable(section: Buffer): LineTable {
+export function readLineTable(section: Buffer, onAdvance?: OnAdvance): LineTable {
   const table: LineTable = { sequences: new Map(), files: new Map() };
   for (const cursor = new Cursor(section); cursor.at < section.length;) {
     const unitAt = cursor.at;
     const header = readHeader(cursor);
     table.files.set(unitAt, header.files);
     while (cursor.at < header.end) {
-      const { start, rows } = readSequence(cursor, header);
+      const { start, rows } = readSequence(cursor, header, onAdvance);
       table.sequences.set(start, rows);
     }
   }

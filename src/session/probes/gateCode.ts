@@ -89,7 +89,7 @@ export function anyLaneOrOpen(slot: number, value: string): string {
 
 /** Keeps a value, and so its variables, alive up to here. */
 export function keepAlive(value: string): string {
-  return assembly("mov.u32 m, %0;", "", [flag(value)]);
+  return assembly(`st.volatile.global.u32 [lanewise_state+${WORD}], %0;`, "", [flag(value)]);
 }
 
 /** Whether so many bytes can be read without a fault. Nothing tells how far local memory goes, so `trustsLocal` does. */
