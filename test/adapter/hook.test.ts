@@ -97,7 +97,7 @@ describe("counting launches", () => {
     assertIncludes(await session.request("cuda/launches"), { launches: [], total: 0 });
   });
 
-  test("a program that executes another loses the hook, and its breakpoints wait no longer", async (t) => {
+  test("a program that executes another loses the hook, and no breakpoint waits for it", async (t) => {
     const config = { program: "/usr/bin/env", args: [buildLauncher(DEBUG), "2"] };
     const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: [{ tag: "end", condition: "$launch == 4" }] });
     assert.match(session.output("console"), /not counted, because it was not loaded/);

@@ -32,6 +32,9 @@ function debuggerSaying(t, ...lines) {
   return debuggerSending(t, "^=thread-group-exited", ...records);
 }
 
+/** With copies, an optimised kernel is blamed only once its copy has failed. */
+const NO_COPIES = { debugCopies: false };
+
 test("a sound set-up is silent until the exit, which says that the kernel never ran", async (t) => {
   const watched = await launch(t, atEntry(sound), { [MAIN]: ["store", "idle", "end"] }, standInDriver(t).env);
   await watched.session.stopped();
@@ -55,7 +58,7 @@ test("a plain host program gets no word about CUDA", async (t) => {
 });
 
 test("the one file without -G is named at once, with the fix for each build system", async (t) => {
-  const watched = await launch(t, atEntry(mixed), { [MAIN]: ["store"], [OTHER]: ["other"] }, standInDriver(t).env);
+  const watched = await launch(t, atEntry(mixed, NO_COPIES), { [MAIN]: ["store"], [OTHER]: ["other"] }, standInDriver(t).env);
   await watched.told(/other\.cu in app was built without -G/);
   assert.equal(watched.breakpoint(2).verified, false);
   assert.match(watched.console, /nvcc: add -g -G[^]*CMake.*COMPILE_LANGUAGE:CUDA[^]*PyTorch[^]*troubleshooting\.md/);
@@ -63,7 +66,7 @@ test("the one file without -G is named at once, with the fix for each build syst
 });
 
 test("a breakpoint set later is explained too, and -lineinfo is only a warning", async (t) => {
-  const { session } = await launch(t, atEntry(lines), {}, standInDriver(t).env);
+  const { session } = await launch(t, atEntry(lines, NO_COPIES), {}, standInDriver(t).env);
   await session.stopped();
   await session.setBreakpoints(OTHER, ["other"]);
   const watched = new WatchedSession(session);
@@ -106,7 +109,7 @@ test("another file of the same name gets no mapping", async (t) => {
 
 test("a library that never loads, and one with no debug information", async (t) => {
   (await run(t, leaving(sound), { "late.cu": ["late"] })).assertExplains(/late\.cu: its library was never loaded/);
-  const watched = await launch(t, atEntry(sound, { env: { LD_PRELOAD: library } }), { "late.cu": ["late"] });
+  const watched = await launch(t, atEntry(sound, { ...NO_COPIES, env: { LD_PRELOAD: library } }), { "late.cu": ["late"] });
   await watched.told(/late\.cu in liblate\.so was built without -G/);
 });
 

@@ -28,6 +28,8 @@ export type HookUnit = Fields<typeof UNIT> & { address: bigint };
 const PAGE_BYTES = 4096n;
 
 export class Hook {
+  /** It has been seen to count a launch. */
+  hasStarted = false;
   private address: bigint | undefined;
   private isLoaded = false;
   private readonly texts = new Map<bigint, string>();
@@ -45,7 +47,7 @@ export class Hook {
     });
     news.on("libraryUnloaded", (path) => {
       if (path !== this.place) return;
-      [this.isLoaded, this.address] = [false, undefined];
+      [this.isLoaded, this.hasStarted, this.address] = [false, false, undefined];
       this.texts.clear();
     });
   }
@@ -67,6 +69,7 @@ export class Hook {
     if (this.address === undefined) return undefined;
     const fields = fieldsOf(HOOK, await this.read(stop, this.address, WORD * HOOK.length));
     if (fields.version !== BigInt(VERSION) || (!fields.started && !fields.event)) return undefined;
+    this.hasStarted = fields.started !== 0n;
     const [launches, subject] = [Number(fields.launches), Number(fields.subject)];
     return { ...fields, launches, subject, event: EVENTS[Number(fields.event)] ?? "none" };
   }

@@ -23,8 +23,6 @@ const SETTINGS = [
   "cuda printf_flushing on",
 ];
 
-const PLAIN_WRAPPER = `/bin/sh -c 'exec "$0" "$@"'`;
-
 export async function applySettings(gdb: Gdb, config: LaunchConfig): Promise<void> {
   const { sysroot, additionalSOLibSearchPath, sourceFileMap } = config;
   // The most specific folder goes first.
@@ -46,7 +44,14 @@ export async function applySettings(gdb: Gdb, config: LaunchConfig): Promise<voi
   ]);
 }
 
-/** `set environment` trims its value and loaders act on the start-up shell too, so those go through `env`. */
+/** `env` takes a program with `=` in its path for one more variable, so it serves only for names that a shell refuses. */
+function wrapperFor(assignments: string[]): string {
+  if (!assignments.every((word) => /^'?[A-Za-z_]\w*=/.test(word))) return `/usr/bin/env ${assignments.join(" ")}`;
+  const script = `${assignments.map(() => 'export "$1"; shift; ').join("")}exec "$@"`;
+  return ["/bin/sh -c", quote(script), "sh", ...assignments].join(" ");
+}
+
+/** `set environment` trims its value and loaders act on the start-up shell too, so those go through a wrapper. */
 function environmentCommands(changes: EnvironmentChanges, redirections: string, hook?: string): string[] {
   const commands: string[] = [];
   const wrapped: string[] = [];
@@ -61,8 +66,7 @@ function environmentCommands(changes: EnvironmentChanges, redirections: string, 
   const before = typeof preloaded === "string" ? `${quote(preloaded)}:` : '"${LD_PRELOAD+$LD_PRELOAD:}"';
   if (hook) wrapped.push(`LD_PRELOAD=${before}${hook}`);
   // Redirections ride on the wrapper, where a user's `set args` cannot undo them.
-  const wrapper = wrapped.length > 0 ? `/usr/bin/env ${wrapped.join(" ")}` : redirections && PLAIN_WRAPPER;
-  return wrapper ? [...commands, `set exec-wrapper ${wrapper}${redirections}`] : commands;
+  return wrapped.length > 0 || redirections ? [...commands, `set exec-wrapper ${wrapperFor(wrapped)}${redirections}`] : commands;
 }
 
 export async function loadSymbols(gdb: Gdb, program: string): Promise<void> {

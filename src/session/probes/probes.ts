@@ -70,10 +70,6 @@ export class Probes {
     const copies = new Copies(target, this.units, this.gates, client, () => execution.isWanted);
     this.responder = new Responder(this.units, copies, this.goals, this.notes);
     breakpoints.binder.restOf = (breakpoint) => this.restOf(breakpoint);
-    // The hook may prove absent then, and what has waited for it must wait no longer.
-    target.news.on("libraryLoaded", (path) => {
-      if (/\/libcuda\.so/.test(path) && target.hook.whyAbsent) breakpoints.sync().catch(ignoreUserError);
-    });
   }
 
   /** Whether a breakpoint in an optimised kernel has a -G copy, or may get one. */
@@ -195,7 +191,7 @@ export class Probes {
     for (const breakpoint of this.list.all) {
       const { target, condition, internal } = breakpoint.spec;
       const outcome = this.schedule.outcomeOf(breakpoint);
-      if (internal || !outcome || this.schedule.isDue(breakpoint) || this.parts.breakpoints.binder.wasHit(breakpoint)) continue;
+      if (internal || !outcome || !this.restOf(breakpoint) || this.parts.breakpoints.binder.wasHit(breakpoint)) continue;
       const place = target.kind === "line" ? ` at ${basename(target.path)}:${target.line}` : "";
       const why = outcome === "came" ? `no thread reached it with ${condition}` : `the program made no launch that ${condition} allows`;
       this.list.explain(breakpoint, `Not hit: ${why}.`);
@@ -247,7 +243,8 @@ export class Probes {
   private restOf(breakpoint: Breakpoint): string | undefined {
     const { schedule, goals, target, list } = this;
     const { target: place, logMessage, internal } = breakpoint.spec;
-    if (target.hook.whyAbsent) return undefined;
+    // Only a hook that has been heard from can be trusted to end the wait.
+    if (!target.hook.hasStarted) return undefined;
     if (!schedule.isDue(breakpoint)) return "Waiting: its condition rules out this launch.";
     const runTo = list.all.some((each) => each.spec.internal && !schedule.isDue(each)) ? "the thread to run to" : undefined;
     const heading = goals.heading ?? runTo;
