@@ -104,6 +104,8 @@ for (const [kind, specs, target] of [["debug", [{ tag: "mix" }], "sm_90"], ["fen
     assert.equal(choice.draft.variables.size, 9);
     const listing = await disassemble(folder, choice);
     assert.doesNotMatch(listing, /^(total|table|cursor|weights|visits|hidden|\w*nameless\w*|\w*launches):|c\[0x3\]/m);
+    const address = Buffer.from(BigUint64Array.of(0x7f00_0000_1000n).buffer);
+    assert.equal(readFileSync(join(folder, "copy.cubin")).includes(Buffer.concat([Buffer.of(9, 3), address])), kind === "debug");
     if (kind === "fenced") assert.ok(listing.match(/MEMBAR\.SC\.GPU/g).length >= 10);
   });
 }

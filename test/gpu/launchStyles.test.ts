@@ -92,3 +92,13 @@ for (const loading of ["LAZY", "EAGER"]) {
     assert.deepEqual([...new Set(bound)].sort(), lines);
   });
 }
+
+test("a cooperative launch has its true grid, in the focus, in expressions and in conditions", async (t) => {
+  const condition = "blockIdx.x == gridDim.x - 1 && blockIdx.y == 1 && threadIdx.x == 9";
+  const config = { program: compile("cooperative.cu"), launchHook: false };
+  const session = await DebugSession.launchAndStop(t, config, { "cooperative.cu": [{ tag: "after", condition }] });
+  assertIncludes(await session.focus(), { block: [5, 1, 0], thread: [9, 0, 0], gridDim: [6, 2, 1] });
+  assert.deepEqual([await session.value("gridDim.y"), await session.value("rank")], ["2", String(11 * 32 + 9)]);
+  assertIncludes(await session.focus("block (2,1,0) thread 3"), { block: [2, 1, 0] });
+  assert.equal(await session.outputAtEnd("cooperative.cu"), "1\n");
+});

@@ -17,7 +17,7 @@ for (const [build, flags] of Object.entries(BUILDS)) {
     const session = await DebugSession.launchAndStop(t, config, atStore({ condition: "v != v" }));
     await assertAt(session, "drift.cu", "store");
     assert.deepEqual(await whereIs(session), [3038, 49, 3001]);
-    assertIncludes(valuesOf(await session.locals()), { i: "777777", step: "1500", v: "nan" });
+    assertIncludes(valuesOf(await session.locals()), { i: "777777", step: "1500", v: "nan(0x7fffff)" });
     assert.deepEqual(Object.keys(await session.locals()).filter((name) => /lanewise/.test(name)), []);
     assert.deepEqual([await session.value("$kernelLaunch"), await session.value("source[i]")], ["1501", "1499.5"]);
     assert.match(notesOf(session), build === "-G" ? /tested on the GPU\.$/m : /tested on the GPU\. A -G copy of advance/);
@@ -69,9 +69,9 @@ test("hits are counted on the GPU, for a block's rounds and for one thread", asy
 
 test("a logpoint logs from the GPU in each of 2,000 launches", async (t) => {
   const config = built("drift.cu", ["-O3"]);
-  const session = await DebugSession.launch(t, config, atStore({ condition: "i == 777777", logMessage: "{step}: {source[i] - step} {v != v}" }));
+  const session = await DebugSession.launch(t, config, atStore({ condition: "i == 777777", logMessage: "{step}: {source[i] - step} {v != v} {v - v}" }));
   await session.finish(false);
-  const expected = Array.from({ length: 2000 }, (_, step) => `[block (3038,0,0) thread (49,0,0)] ${step}: ${1499.5 - step} ${step >= 1500}`);
+  const expected = Array.from({ length: 2000 }, (_, step) => `[block (3038,0,0) thread (49,0,0)] ${step}: ${1499.5 - step} ${step >= 1500 ? "true nan(0x7fffff)" : "false 0"}`);
   assert.deepEqual(loggedBy(session), expected);
   assert.equal(session.output(), usualOutput(config));
 });

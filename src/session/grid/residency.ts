@@ -1,7 +1,10 @@
 /** What is on the GPU at a stop: kernels, their resident blocks, and those blocks' warps and lanes. */
 import { focusErrors } from "../../errors/focus";
-import { clusterSize, listBlockRuns, listDevices, listKernels, listWarps, switchFocus } from "../../gdb/cuda";
+import { ignoreUserError } from "../../errors/userError";
+import type { Commands } from "../../gdb/commands";
+import { clusterSize, listBlockRuns, listDevices, listKernels, listWarps, queryFocus, switchFocus } from "../../gdb/cuda";
 import type { CudaFocus, Kernel, Warp } from "../../gdb/cuda";
+import { hiddenGridSize } from "../../gdb/gridSize";
 import {
   focusText,
   formatDim,
@@ -10,6 +13,7 @@ import {
   lanesIn,
   sameThread,
   toLinear,
+  volume,
   WARP_SIZE,
   warpIndex,
 } from "../../protocol/coordinates";
@@ -18,9 +22,23 @@ import type { DeviceInfo, LaneState } from "../../protocol/messages";
 import type { Stop } from "../stop";
 import { sessionFacts } from "../values/knowledge";
 
+async function withTrueGrid(stop: Stop, kernel: Kernel): Promise<Kernel> {
+  if (volume(kernel.gridDim) > 1) return kernel;
+  const find = async (gdb: Commands): Promise<Dim3 | undefined> => {
+    const isFocused = (await queryFocus(gdb))?.kernel === kernel.kernel;
+    // One that has no block on the GPU yet is asked again at the next stop.
+    if (!isFocused && (await switchFocus(gdb, `kernel ${kernel.kernel}`)).focus?.kernel !== kernel.kernel) throw focusErrors.noKernel();
+    return (await hiddenGridSize(gdb))?.size;
+  };
+  const size = await sessionFacts(stop).once(`grid size ${kernel.kernel}`, () => stop.read(find)).catch(ignoreUserError);
+  return { ...kernel, gridDim: size ?? kernel.gridDim };
+}
+
 export function kernelsAt(stop: Stop): Promise<Kernel[]> {
   const { knowsCuda, usesCuda } = stop.target;
-  return knowsCuda && usesCuda ? stop.once("kernels", () => stop.list(listKernels)) : Promise.resolve([]);
+  const list = async (): Promise<Kernel[]> =>
+    Promise.all((await stop.list(listKernels)).map((kernel) => withTrueGrid(stop, kernel)));
+  return knowsCuda && usesCuda ? stop.once("kernels", list) : Promise.resolve([]);
 }
 
 /** After a step these may be the last stop's. A kernel's name and sizes never change, but others may have come or gone. */

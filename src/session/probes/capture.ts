@@ -15,11 +15,13 @@ const ELEMENTS: Record<(typeof KINDS)[number], ElementType> = {
   ...{ none: "int32", bool: "uint8", signed: "int64", unsigned: "uint64", float: "float", double: "double" },
 };
 
-/** The GPU writes 64 bits for any value. A float's are a double's. */
+/** The GPU writes 64 bits for any value. */
 function narrowed(words: Buffer, type: ElementType): Uint8Array {
-  if (type === "float") return new Uint8Array(Float32Array.from(decodeElements(words, "double") as Float64Array).buffer);
   const size = ELEMENT_SIZES[type];
-  return Uint8Array.from({ length: (words.length / WORD) * size }, (_, at) => words[Math.floor(at / size) * WORD + (at % size)] ?? 0);
+  const elements = new Uint8Array((words.length / WORD) * size);
+  for (let from = 0, to = 0; from < words.length; from += WORD)
+    for (let byte = 0; byte < size; byte++) elements[to++] = words[from + byte] ?? 0;
+  return elements;
 }
 
 /** `file` is as the capturing gate leaves it. */

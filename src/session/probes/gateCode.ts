@@ -133,11 +133,13 @@ export interface Packed {
   value: string;
 }
 
-/** Leaves a value's 64 bits in `e`: an integer's widened, and a float's as a double. It takes three operands. */
+/** Leaves a value's bits in `e`, an integer's widened. It takes four operands. */
 function pack({ kind, value }: Packed, operand: number): { body: string; inputs: string[] } {
+  const isKind = (name: (typeof KINDS)[number]): string => `setp.eq.u64 q, %${operand}, ${KINDS.indexOf(name)};`;
   return {
-    body: `setp.ge.u64 q, %${operand}, ${KINDS.indexOf("float")}; mov.b64 e, %${operand + 1}; selp.b64 e, e, %${operand + 2}, q;`,
-    inputs: [wide(kind), `"d"((double)(${value}))`, `"l"((long long)(${value}))`],
+    body: `mov.u64 e, %${operand + 1}; ${isKind("double")} @q mov.b64 e, %${operand + 2};
+    ${isKind("float")} mov.b32 m, %${operand + 3}; @q cvt.u64.u32 e, m;`,
+    inputs: [wide(kind), `"l"((long long)(${value}))`, `"d"((double)(${value}))`, `"f"((float)(${value}))`],
   };
 }
 

@@ -3,19 +3,18 @@ import type { SharedFile } from "../../host/sharedFile";
 import { formatThread, type Dim3 } from "../../protocol/coordinates";
 import { logPieces } from "../breakpoints/logMessage";
 import { WORD } from "../hook/layout";
-import { encode, formatNumber } from "../values/scalars";
+import { formatNumber } from "../values/scalars";
 import { BOOL, FLOATS, LONG, SIZE } from "../values/types/builtins";
 import { KINDS, LOG } from "./gateCode";
 
 const RECORD_BYTES = WORD * LOG.words;
 export const RING_BYTES = RECORD_BYTES * LOG.records;
 const RECORDS_PER_READ = 256;
+const TYPES = { none: SIZE, bool: BOOL, signed: LONG, unsigned: SIZE, float: FLOATS.float, double: FLOATS.double };
 
 function textOf(record: Buffer, index: number): string {
   const kind = KINDS[Number((record.readBigUInt64LE(3 * WORD) >> BigInt(4 * index)) & 15n)];
-  const at = WORD * (4 + index);
-  if (kind === "float" || kind === "double") return formatNumber(FLOATS[kind], encode(FLOATS[kind], record.readDoubleLE(at)));
-  return formatNumber(kind === "bool" ? BOOL : kind === "signed" ? LONG : SIZE, record.readBigUInt64LE(at));
+  return formatNumber(TYPES[kind ?? "none"], record.readBigUInt64LE(WORD * (4 + index)));
 }
 
 const dimAt = (record: Buffer, at: number): Dim3 => [

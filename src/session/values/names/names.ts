@@ -2,11 +2,13 @@
 import { ignoreRefusal } from "../../../errors/debugging";
 import { valueErrors } from "../../../errors/values";
 import type { Frame } from "../../../gdb/frames";
+import { hiddenGridSize } from "../../../gdb/gridSize";
 import { bareName, parseTemplate, parseTypeName, spellType, type TypeName } from "../../../gdb/typeNames";
 import { typeOf } from "../../../gdb/variables";
+import { isGpu } from "../../scheduler";
 import { convert } from "../evaluation/conversions";
 import { literalIn } from "../evaluation/literals";
-import type { Facts } from "../knowledge";
+import { sessionFacts, type Facts } from "../knowledge";
 import type { Reader } from "../reader";
 import { builtinType, commonTypedef } from "../types/builtins";
 import { arrayOf, asSpace, isNumber, pointerTo, type Type } from "../types/type";
@@ -33,6 +35,16 @@ export class Names {
   ) {}
 
   async value(name: string, reader: Reader): Promise<Meaning> {
+    const meaning = await this.lookUp(name, reader);
+    const { owner, stop } = reader.context;
+    if (name !== "gridDim" || !isGpu(owner) || meaning.value.type.kind !== "record") return meaning;
+    const hidden = await sessionFacts(stop).once(`gridDim ${owner.kernel}`, () => hiddenGridSize(reader.gdb));
+    if (!hidden) return meaning;
+    const place = { kind: "memory", space: "constant", address: hidden.address } as const;
+    return { value: { ...meaning.value, place }, isImplicit: true };
+  }
+
+  private async lookUp(name: string, reader: Reader): Promise<Meaning> {
     const own = await this.variables.find(name, reader);
     if (own) return own;
     const argument = (await this.templateArguments(reader)).get(name);
