@@ -39,8 +39,14 @@ function findBodies(code: string): Body[] {
       const kernel = /\b__global__\b/.test(header) ? functionName(header) : undefined;
       const deviceOnly = kernel !== undefined || (/\b__device__\b/.test(header) && !/\b__host__\b/.test(header));
       const mayBeDevice = MAY_MARK_DEVICE.test(header);
-      const isFunction = nested ? deviceOnly || (mayBeDevice && /\]|LAMBDA/.test(header)) : header.includes(")") && !/=\s*$/.test(header);
-      open.push(isFunction ? { start: headerLine, open: line, close: line, deviceOnly, mayBeDevice, kernel, nested } : undefined);
+      const isFunction = nested
+        ? deviceOnly || (mayBeDevice && /\]|LAMBDA/.test(header))
+        : header.includes(")") && !/=\s*$/.test(header);
+      open.push(
+        isFunction
+          ? { start: headerLine, open: line, close: line, deviceOnly, mayBeDevice, kernel, nested }
+          : undefined,
+      );
     } else if (piece === "}") {
       if (open.length === 0) return [];
       const body = open.pop();

@@ -91,5 +91,7 @@ export const hookErrors = {
 export const launchNumberErrors = {
   notCounted: (why: string) => new DebuggerRefusal(`Launches are not counted, because ${why}.`),
   unknown: (name: string) =>
-    new DebuggerRefusal(`${name} is not known here: the launch is in a graph, or looks just like another one that is running.`),
+    new DebuggerRefusal(
+      `${name} is not known here: the launch is in a graph, or looks just like another one that is running.`,
+    ),
 };

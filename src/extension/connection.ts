@@ -9,6 +9,14 @@ import type { Focus } from "../protocol/messages";
 import { SelectedFrame } from "./selectedFrame";
 import { setContext } from "./workbench";
 
+export async function ask<Command extends keyof CustomRequests>(
+  session: vscode.DebugSession,
+  command: Command,
+  args: CustomRequests[Command]["args"],
+): Promise<CustomRequests[Command]["body"]> {
+  return (await session.customRequest(command, args)) as CustomRequests[Command]["body"];
+}
+
 /** A stopped program as of one state event. Its replies may be drawn only while it is `Connection.stop`. */
 export class Stop {
   constructor(
@@ -18,11 +26,11 @@ export class Stop {
     readonly moment: symbol,
   ) {}
 
-  async ask<Command extends keyof CustomRequests>(
+  ask<Command extends keyof CustomRequests>(
     command: Command,
     args: CustomRequests[Command]["args"],
   ): Promise<CustomRequests[Command]["body"]> {
-    return (await this.session.customRequest(command, args)) as CustomRequests[Command]["body"];
+    return ask(this.session, command, args);
   }
 }
 
@@ -116,6 +124,8 @@ export class Connection implements vscode.Disposable {
   private announce(): void {
     setContext(WHEN.debugging, this.session !== undefined);
     setContext(WHEN.knowsCuda, this.knowsCuda);
+    const { request, coreFile, target } = this.session?.configuration ?? { request: "" };
+    setContext(WHEN.launched, this.knowsCuda && request === "launch" && !coreFile && !target);
     setContext(WHEN.onGpu, this.gpuStop !== undefined);
     setContext(WHEN.canRun, this.knowsCuda && this.stop?.state.live === true);
     this.changed.fire();

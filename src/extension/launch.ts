@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { DEBUG_TYPE } from "../manifest/ids";
 import { defaultConfiguration } from "./build/debugFile";
+import { chosenCompileCommands } from "./build/workspace";
 import { requireTrust } from "./workbench";
 
 export function registerLaunch(context: vscode.ExtensionContext): vscode.Disposable[] {
@@ -11,7 +13,11 @@ export function registerLaunch(context: vscode.ExtensionContext): vscode.Disposa
         const defaults = given.request ? {} : await defaultConfiguration(context, folder);
         return defaults ? { ...given, ...defaults } : null;
       },
-      resolveDebugConfigurationWithSubstitutedVariables(folder, config) {
+      resolveDebugConfigurationWithSubstitutedVariables(folder, given) {
+        const chosen = folder && given.request === "launch" && chosenCompileCommands(folder.uri.fsPath);
+        const config: vscode.DebugConfiguration = chosen
+          ? { compileCommands: resolve(folder.uri.fsPath, chosen), ...given }
+          : given;
         // Behind a pipe, cwd is a folder of the far machine.
         return config.cwd || config.pipeTransport ? config : { ...config, cwd: folder?.uri.fsPath };
       },

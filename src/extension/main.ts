@@ -14,6 +14,7 @@ import { registerGpuView } from "./grid/gpuView";
 import { registerLocationsView } from "./grid/locationsView";
 import { registerThreadCounts } from "./grid/threadCounts";
 import { registerLaunch } from "./launch";
+import { LAUNCH_FEATURES } from "./launches/features";
 import { registerNsight } from "./nsight";
 import { registerLiteralLaunch } from "./run/configurations";
 import { registerRunTerminal } from "./run/runTerminal";
@@ -37,6 +38,7 @@ const FEATURES: Feature[] = [
   registerArrayViewer,
   registerLiteralLaunch,
   registerRunTerminal,
+  ...LAUNCH_FEATURES,
   ...FAULT_FEATURES,
   ...BUILD_FEATURES,
   ...WINDOWS_FEATURES,

@@ -6,8 +6,8 @@ export function formatCount(count: number): string {
   return count.toLocaleString("en-US");
 }
 
-export function counted(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural = "s"): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : plural}`;
 }
 
 export function joinParts(...parts: (string | false | undefined)[]): string {
@@ -19,13 +19,17 @@ function formatSize(size: Dim3): string {
   return size.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1).join("×");
 }
 
+export function formatShape(grid: Dim3, block: Dim3): string {
+  return `<<<${formatSize(grid)}, ${formatSize(block)}>>>`;
+}
+
 export function formatPlace({ path, line }: Place): string {
   return path && line ? `${basename(path)}:${line}` : "no source";
 }
 
 export function describeKernel({ gridDim, blockDim, clusterDim, residentBlocks }: KernelInfo): string {
   return joinParts(
-    `<<<${formatSize(gridDim)}, ${formatSize(blockDim)}>>>`,
+    formatShape(gridDim, blockDim),
     clusterDim && `cluster ${formatSize(clusterDim)}`,
     `${formatCount(residentBlocks)} of ${counted(volume(gridDim), "block")} resident`,
   );

@@ -9,7 +9,8 @@ interface Command {
   when: string;
 }
 
-const { debugging, knowsCuda, onGpu, canRun, filtered } = WHEN;
+const { debugging, knowsCuda, onGpu, canRun, filtered, launched } = WHEN;
+const inCudaSource = "resourceExtname =~ /^\\.cuh?$/";
 
 const COMMANDS = {
   attach: { title: "Attach to a Process…", when: "isWorkspaceTrusted" },
@@ -32,6 +33,11 @@ const COMMANDS = {
   copyLaneWatch: { title: "Copy Lane Watch as CSV", icon: "$(copy)", when: onGpu },
   clearLaneWatch: { title: "Remove All from Lane Watch", icon: "$(close-all)", when: knowsCuda },
   viewArray: { title: "View as Array", when: debugging },
+  restartAtLaunch: { title: "Restart and Stop at a Launch…", icon: "$(debug-restart)", when: launched },
+  restartHere: { title: "Restart and Stop Here", icon: "$(debug-restart)", when: "false" },
+  reloadKernel: { title: "Reload Kernel", icon: "$(flame)", when: launched },
+  captureGrid: { title: "Capture the Whole Grid…", when: `isWorkspaceTrusted && (${launched} || ${inCudaSource})` },
+  toggleDebugCopies: { title: "Toggle -G Copies of Optimised Kernels", when: launched },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;
@@ -50,6 +56,10 @@ export function commandContributions(): Contributions {
     ["addToLaneWatch", onGpu],
     ["viewArray", `${debugging} && debugState == stopped`],
   ];
+  const lineCommands: [CommandName, string][] = [
+    ["runToThread", canRun],
+    ["captureGrid", COMMANDS.captureGrid.when],
+  ];
   const inView = (view: keyof typeof VIEWS): string => `view == ${VIEWS[view]}`;
   return {
     commands: commands.map(([name, { title, icon }]) => ({
@@ -60,13 +70,20 @@ export function commandContributions(): Contributions {
     })),
     menus: {
       commandPalette: commands.map(([name, { when }]) => ({ command: commandId(name), when })),
-      "editor/context": menu([...valueCommands, ["runToThread", canRun]], "debug_lanewise"),
-      "editor/lineNumber/context": menu([["runToThread", canRun]], "debug_lanewise"),
+      "editor/context": menu([...valueCommands, ...lineCommands], "debug_lanewise"),
+      "editor/lineNumber/context": menu(lineCommands, "debug_lanewise"),
+      "editor/title": menu([["reloadKernel", `${launched} && ${inCudaSource}`]], "navigation"),
       "debug/variables/context": menu(valueCommands, "z_lanewise"),
-      "view/item/context": menu([["focusThread", `${inView("gpu")} && viewItem == group`]], "inline"),
+      "view/item/context": [
+        ...menu([["focusThread", `${inView("gpu")} && viewItem == group`]], "inline"),
+        ...["inline", "navigation"].flatMap((group) =>
+          menu([["restartHere", `${inView("launches")} && viewItem == launch`]], group),
+        ),
+      ],
       "view/title": menu(
         [
           ["findThread", `(${inView("locations")} || ${inView("gpu")} || ${inView("found")}) && ${onGpu}`],
+          ["restartAtLaunch", inView("launches")],
           ["filterGpu", `${inView("gpu")} && !${filtered}`],
           ["clearGpuFilter", `${inView("gpu")} && ${filtered}`],
           ["copyLaneWatch", `${inView("laneWatch")} && ${onGpu}`],

@@ -7,6 +7,7 @@ export const VIEWS = {
   laneWatch: "lanewise.laneWatch",
   locations: "lanewise.locations",
   gpu: "lanewise.gpu",
+  launches: "lanewise.launches",
   found: "lanewise.found",
 } as const;
 
@@ -16,6 +17,7 @@ export const WHEN = {
   knowsCuda: "lanewise.knowsCuda",
   onGpu: "lanewise.onGpu",
   canRun: "lanewise.canRun",
+  launched: "lanewise.launched",
   searched: "lanewise.searched",
   filtered: "lanewise.filtered",
 } as const;

@@ -11,6 +11,7 @@ export const viewContributions: Contributions = {
     debug: [
       { id: VIEWS.locations, name: "Where Is Everyone", icon, when: WHEN.knowsCuda },
       { id: VIEWS.gpu, name: "GPU", icon, when: WHEN.knowsCuda },
+      { id: VIEWS.launches, name: "Launches", icon, when: WHEN.launched, visibility: "collapsed" },
       { id: VIEWS.found, name: "Found Threads", icon, when: WHEN.searched },
     ],
   },

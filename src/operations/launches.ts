@@ -23,6 +23,7 @@ export const launches = operation({
     purpose: "the recent kernel launches",
     pattern: /^(\d+)?$/,
     parse: ([count = "10"]) => ({ count: Number(count) }),
-    print: ({ launches, unavailable }) => unavailable ?? (launches.map(lineOf).join("\n") || "No kernel has been launched."),
+    print: ({ launches, unavailable }) =>
+      unavailable ?? (launches.map(lineOf).join("\n") || "No kernel has been launched."),
   },
 });

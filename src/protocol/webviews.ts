@@ -1,6 +1,7 @@
 /** What the extension and its webviews say to each other. */
 import type { GpuThread } from "./coordinates";
 import type { ElementType } from "./elements";
+import type { CaptureSummary } from "./launches";
 import type { AcrossResult, ArrayResult } from "./messages";
 
 export interface LaneWatchSettings {
@@ -41,6 +42,14 @@ export type ToArrayViewer =
   { kind: "query"; query: ArrayQuery } | { kind: "notice"; text: string } | { kind: "array"; array: ArrayData };
 
 export type FromArrayViewer = { kind: "query"; query: ArrayQuery } | { kind: "save" };
+
+export type CaptureData = CaptureSummary & { bytes: Uint8Array; states: Uint8Array };
+
+export interface ToCaptureViewer {
+  capture: CaptureData;
+}
+
+export type FromCaptureViewer = { kind: "save" } | ({ kind: "stop" } & Pick<GpuThread, "block" | "thread">);
 
 /** Every page sends this once it listens. */
 export interface Ready {

@@ -54,5 +54,11 @@ async function carryOver(stop: Stop, last: GpuThread | undefined): Promise<GpuTh
 export async function describeFocus(stop: Stop, thread: GpuThread): Promise<Omit<Focus, "threadId">> {
   const [located, kernel] = await Promise.all([locate(stop, thread), kernelOf(stop, thread)]);
   const { launch } = (await launchOfKernel(stop, kernel).catch(ignoreRefusal)) ?? {};
-  return { ...located, kernelName: kernel.name, gridDim: kernel.gridDim, blockDim: kernel.blockDim, ...(launch && { launch }) };
+  return {
+    ...located,
+    kernelName: kernel.name,
+    gridDim: kernel.gridDim,
+    blockDim: kernel.blockDim,
+    ...(launch && { launch }),
+  };
 }

@@ -114,7 +114,14 @@ export class Session {
       onVerdict: (breakpoint) => this.explainer.onCopyVerdict(breakpoint),
     });
     const { binder } = this.breakpoints;
-    this.explainer = new Explainer(target, plan, breakpoints, () => binder.bindings, client, (each) => this.probes.hasCopy(each));
+    this.explainer = new Explainer(
+      target,
+      plan,
+      breakpoints,
+      () => binder.bindings,
+      client,
+      (each) => this.probes.hasCopy(each),
+    );
     this.dumpView = dump && new DumpView(dump, this.execution, this.judge);
     this.listen();
   }

@@ -19,7 +19,14 @@ function unitOf(t, name, flags, target = "sm_90") {
   const compileCommand = ["nvcc", "--extended-lambda", `-arch=${target}`, ...flags, source];
   execFileSync("nvcc", [...compileCommand.slice(1), "-fatbin", "-o", fatbin]);
   const debugInfo = flags.includes("-G") ? "full" : "none";
-  const image = { origin: fatbin, fatbin: readFileSync(fatbin), debugInfo, targets: [target], target, machine: "sm_90" } as const;
+  const image = {
+    origin: fatbin,
+    fatbin: readFileSync(fatbin),
+    debugInfo,
+    targets: [target],
+    target,
+    machine: "sm_90",
+  } as const;
   const workshop = new Workshop(process.env, (file) => join(folder, file));
   const unit = new Unit(image, { cwd: folder, env: process.env, compileCommand }, workshop);
   const edit = (from, to) => writeFileSync(source, readFileSync(source, "utf8").replace(from, to));
@@ -27,12 +34,16 @@ function unitOf(t, name, flags, target = "sm_90") {
 }
 
 function planOf(path, specs, capture?) {
-  const breakpoints = specs.map(({ tag, ...spec }) => ({ spec: { target: { kind: "line", path, line: lineOf(path, tag) }, ...spec } }));
+  const breakpoints = specs.map(({ tag, ...spec }) => ({
+    spec: { target: { kind: "line", path, line: lineOf(path, tag) }, ...spec },
+  }));
   return planFor(breakpoints, capture);
 }
 
 async function disassemble(folder, { draft }) {
-  const addresses = new Map([...draft.variables.keys()].map((name, index) => [name, 0x7f00_0000_0000n + BigInt(index << 12)]));
+  const addresses = new Map(
+    [...draft.variables.keys()].map((name, index) => [name, 0x7f00_0000_0000n + BigInt(index << 12)]),
+  );
   const cubin = join(folder, "copy.cubin");
   writeFileSync(cubin, await draft.assemble(declarations(draft.added.map(({ slot }) => slot)), addresses));
   return execFileSync("nvdisasm", ["-g", cubin], { encoding: "utf8", maxBuffer: 2 ** 28 });
@@ -41,7 +52,11 @@ async function disassemble(folder, { draft }) {
 test("each term is written plainly, converted or left to the debugger, and each line has one stop", async (t) => {
   const { unit, source, folder } = unitOf(t, "gated.cu", ["-O3", "--use_fast_math"]);
   const plan = planOf(source, [
-    { tag: "values", condition: "cell.next->corners[i % 4] > tile[i] && halves[i] > 2 && counted[i] && missing && phase == Phase::late && THREADS" },
+    {
+      tag: "values",
+      condition:
+        "cell.next->corners[i % 4] > tile[i] && halves[i] > 2 && counted[i] && missing && phase == Phase::late && THREADS",
+    },
     { tag: "odd", condition: "*nowhere / round == 1 && isnan(tiny)", hitCondition: "3" },
     { tag: "even", logMessage: "{i} {cell.weight * 2} {i > 3}", condition: "i < 3" },
     { tag: "header", condition: "i == 3" },
@@ -87,12 +102,18 @@ test("a capture compiles for integers, floats, enumerators and halves", async (t
   for (const expression of ["halves[i]", "phase"]) {
     const plan = planOf(source, [], { expression, path: source, line: lineOf(source, "header") });
     const choice = await choose(unit, { plan, debugCopies: true, fences: false });
-    assert.deepEqual(choice.kernels.map(({ original }) => splitName(original).name), ["values"]);
+    assert.deepEqual(
+      choice.kernels.map(({ original }) => splitName(original).name),
+      ["values"],
+    );
     assert.match(await disassemble(folder, choice), /STG?\.E\.U8/);
   }
 });
 
-for (const [kind, specs, target] of [["debug", [{ tag: "mix" }], "sm_90"], ["fenced", [], "compute_80"]] as const) {
+for (const [kind, specs, target] of [
+  ["debug", [{ tag: "mix" }], "sm_90"],
+  ["fenced", [], "compute_80"],
+] as const) {
   test(`a ${kind} copy has none of the program's variables, and no kernel with a function pointer`, async (t) => {
     const { unit, source, folder } = unitOf(t, "swapped.cu", ["-O3"], target);
     const choice = await choose(unit, { plan: planOf(source, specs), debugCopies: true, fences: true });
@@ -105,7 +126,10 @@ for (const [kind, specs, target] of [["debug", [{ tag: "mix" }], "sm_90"], ["fen
     const listing = await disassemble(folder, choice);
     assert.doesNotMatch(listing, /^(total|table|cursor|weights|visits|hidden|\w*nameless\w*|\w*launches):|c\[0x3\]/m);
     const address = Buffer.from(BigUint64Array.of(0x7f00_0000_1000n).buffer);
-    assert.equal(readFileSync(join(folder, "copy.cubin")).includes(Buffer.concat([Buffer.of(9, 3), address])), kind === "debug");
+    assert.equal(
+      readFileSync(join(folder, "copy.cubin")).includes(Buffer.concat([Buffer.of(9, 3), address])),
+      kind === "debug",
+    );
     if (kind === "fenced") assert.ok(listing.match(/MEMBAR\.SC\.GPU/g).length >= 10);
   });
 }
@@ -114,7 +138,10 @@ test("a source that has changed since the build gives no copy", async (t) => {
   const { unit, source, edit } = unitOf(t, "swapped.cu", ["-G"]);
   edit("total = 5", "total = 6");
   const plan = planOf(source, [{ tag: "mix", condition: "value == 1" }]);
-  await assert.rejects(choose(unit, { plan, debugCopies: true, fences: false }), /Compiling swapped\.cu again gives other code/);
+  await assert.rejects(
+    choose(unit, { plan, debugCopies: true, fences: false }),
+    /Compiling swapped\.cu again gives other code/,
+  );
 });
 
 test("an edit may change code, but no layout, variable or function pointer", async (t) => {
@@ -135,7 +162,10 @@ test("an edit may change code, but no layout, variable or function pointer", asy
 });
 
 test("names in private scopes compare without their hashes", () => {
-  const [one, other] = ["_ZN4mod140_GLOBAL__N__16a73a61_10_swapped_cu_total3runEv", "_ZN4mod143_GLOBAL__N__0badcafe_10_swapped_cu_1a2b3c4d3runEv"];
+  const [one, other] = [
+    "_ZN4mod140_GLOBAL__N__16a73a61_10_swapped_cu_total3runEv",
+    "_ZN4mod143_GLOBAL__N__0badcafe_10_swapped_cu_1a2b3c4d3runEv",
+  ];
   assert.equal(stableName(one), "_ZN4mod11$3runEv");
   assert.equal(stableName(other), stableName(one));
 });

@@ -6,15 +6,17 @@ import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { assertIncludes, DebugSession } from "../support/debugSession";
 import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
-import { buildLauncher, LAUNCHER } from "../support/standInDriver";
+import { buildLauncher, LAUNCHER, STAND_IN_DEBUGGER } from "../support/standInDriver";
 
 const DEBUG = ["-G", "-arch=sm_90"];
 const OPTIMISED = ["-O3", "-arch=sm_90"];
 const QUIET = { IS_QUIET: "1" };
 
 const plainOutput = (program, args, env = {}) => execFileSync(program, args, { encoding: "utf8", env });
-const runs = (session) => [...session.output().matchAll(/(own|copy) _Z\d([a-z]+)/g)].map(([, how, name]) => `${how} ${name}`);
-const messageOf = (session, id) => session.messages.findLast(({ body }) => body?.breakpoint?.id === id)?.body.breakpoint.message;
+const runs = (session) =>
+  [...session.output().matchAll(/(own|copy) _Z\d([a-z]+)/g)].map(([, how, name]) => `${how} ${name}`);
+const messageOf = (session, id) =>
+  session.messages.findLast(({ body }) => body?.breakpoint?.id === id)?.body.breakpoint.message;
 
 function ownCopyOfDrift(t) {
   const source = join(temporaryFolder(t), "drift.cu");
@@ -29,7 +31,15 @@ describe("counting launches", () => {
     const { launches, total } = await session.request("cuda/launches");
     assert.equal(total, 8);
     assert.deepEqual(
-      launches.map((each) => [each.launch, each.kernel, each.kernelLaunch, each.grid[0], each.block[0], each.stream, each.state]),
+      launches.map((each) => [
+        each.launch,
+        each.kernel,
+        each.kernelLaunch,
+        each.grid[0],
+        each.block[0],
+        each.stream,
+        each.state,
+      ]),
       [
         [1, "advance", 1, 1, 10, "default", "finished"],
         [2, "advance", 2, 2, 20, "per-thread", "finished"],
@@ -42,7 +52,10 @@ describe("counting launches", () => {
       ],
     );
     assert.deepEqual(launches[0].callSite, { function: "every_way", path: LAUNCHER, line: lineOf(LAUNCHER, "first") });
-    assert.match(await session.type("cuda launches 1"), /^8 {2}advance #5 <<<\(8,1,1\), \(80,1,1\)>>> {2}finished {2}from .*launcher\.c/);
+    assert.match(
+      await session.type("cuda launches 1"),
+      /^8 {2}advance #5 <<<\(8,1,1\), \(80,1,1\)>>> {2}finished {2}from .*launcher\.c/,
+    );
     assert.equal(await session.outputAtEnd(LAUNCHER), plainOutput(program, ["ways"]));
   });
 
@@ -51,7 +64,10 @@ describe("counting launches", () => {
     const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["end"] });
     const { launches, total } = await session.request("cuda/launches", { count: 1000 });
     assert.equal(total, 4200);
-    assert.deepEqual(launches.map(({ launch }) => launch), Array.from({ length: 1000 }, (_, index) => 3201 + index));
+    assert.deepEqual(
+      launches.map(({ launch }) => launch),
+      Array.from({ length: 1000 }, (_, index) => 3201 + index),
+    );
     assert.deepEqual([await session.value("$launch"), await session.value("$kernelLaunch + 1")], ["4200", "4101"]);
   });
 
@@ -77,29 +93,42 @@ describe("counting launches", () => {
 
   test("a launch that never comes is said to be the cause", async (t) => {
     const config = { program: buildLauncher(DEBUG), args: ["3"], stopAtLaunch: 50 };
-    const session = await DebugSession.launch(t, config, { [LAUNCHER]: [{ tag: "tally", condition: "$launch == 99" }] });
+    const session = await DebugSession.launch(t, config, {
+      [LAUNCHER]: [{ tag: "tally", condition: "$launch == 99" }],
+    });
     await session.finish(false);
-    assert.match(session.output("console"), /launcher\.c:\d+ was not hit: the program made no launch that \$launch == 99 allows/);
+    assert.match(
+      session.output("console"),
+      /launcher\.c:\d+ was not hit: the program made no launch that \$launch == 99 allows/,
+    );
     assert.match(session.output("important"), /ended before launch 50/);
   });
 
   test("a logpoint can name the launch", async (t) => {
     const logpoint = { tag: "stepped", logMessage: "{$launch}/{$kernelLaunch}" };
-    const session = await DebugSession.launch(t, { program: buildLauncher(DEBUG), args: ["2"] }, { [LAUNCHER]: [logpoint] });
+    const session = await DebugSession.launch(
+      t,
+      { program: buildLauncher(DEBUG), args: ["2"] },
+      { [LAUNCHER]: [logpoint] },
+    );
     await session.finish(false);
     assert.match(session.output("console"), /^2\/1\n4\/2\n/m);
   });
 
   test("without the hook, $launch stops with the cause", async (t) => {
     const config = { program: buildLauncher(DEBUG), args: ["2"], launchHook: false };
-    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: [{ tag: "tally", condition: "$launch == 3" }] });
+    const session = await DebugSession.launchAndStop(t, config, {
+      [LAUNCHER]: [{ tag: "tally", condition: "$launch == 3" }],
+    });
     assert.match(session.output("console"), /failed: Launches are not counted, because "launchHook" is false/);
     assertIncludes(await session.request("cuda/launches"), { launches: [], total: 0 });
   });
 
   test("a program that executes another loses the hook, and no breakpoint waits for it", async (t) => {
     const config = { program: "/usr/bin/env", args: [buildLauncher(DEBUG), "2"] };
-    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: [{ tag: "end", condition: "$launch == 4" }] });
+    const session = await DebugSession.launchAndStop(t, config, {
+      [LAUNCHER]: [{ tag: "end", condition: "$launch == 4" }],
+    });
     assert.match(session.output("console"), /not counted, because it was not loaded/);
   });
 });
@@ -108,14 +137,22 @@ describe("the program notices nothing", () => {
   test("its own preloaded library still finds the next function, and the variable is as given", async (t) => {
     const program = buildLauncher(DEBUG);
     const env = { LD_PRELOAD: join(dirname(program), "interposer.so") };
-    const session = await DebugSession.launchAndStop(t, { program, args: ["1", "preload"], env }, { [LAUNCHER]: ["end"] });
+    const session = await DebugSession.launchAndStop(
+      t,
+      { program, args: ["1", "preload"], env },
+      { [LAUNCHER]: ["end"] },
+    );
     assert.equal((await session.request("cuda/launches")).total, 2);
     assert.equal(await session.outputAtEnd(LAUNCHER), plainOutput(program, ["1", "preload"], env));
     assert.match(session.output(), /^wrapped$/m);
   });
 
   test("a forked child launches undisturbed, and the parent halts once", async (t) => {
-    const [program, args, logFile] = [buildLauncher(DEBUG), ["1", "fork", "1", "preload"], join(temporaryFolder(t), "trace")];
+    const [program, args, logFile] = [
+      buildLauncher(DEBUG),
+      ["1", "fork", "1", "preload"],
+      join(temporaryFolder(t), "trace"),
+    ];
     const session = await DebugSession.launch(t, { program, args, logFile });
     assert.equal(await session.finish(false), 0);
     assert.equal(session.output(), plainOutput(program, args));
@@ -140,7 +177,9 @@ describe("the program notices nothing", () => {
   });
 
   test("both hooks need only what glibc 2.17 has, and no version of it", () => {
-    const dynamic = execFileSync("readelf", ["-W", "--dyn-syms", "-d", `dist/hook/linux-${process.arch}.so`], { encoding: "utf8" });
+    const dynamic = execFileSync("readelf", ["-W", "--dyn-syms", "-d", `dist/hook/linux-${process.arch}.so`], {
+      encoding: "utf8",
+    });
     assert.doesNotMatch(dynamic, /GLIBC|VERNEED|__isoc|_chk\b/);
     assert.match(dynamic, /libdl\.so\.2[^]*libpthread\.so\.0[^]*libc\.so\.6/);
   });
@@ -151,7 +190,11 @@ describe("copies", () => {
 
   test("a breakpoint in an optimised kernel gets a copy of that kernel alone, until it is switched off", async (t) => {
     const breakpoints = { ...inKernel, [LAUNCHER]: ["stepped"] };
-    const session = await DebugSession.launchAndStop(t, { program: buildLauncher(OPTIMISED), args: ["2"] }, breakpoints);
+    const session = await DebugSession.launchAndStop(
+      t,
+      { program: buildLauncher(OPTIMISED), args: ["2"] },
+      breakpoints,
+    );
     assert.match(session.output("console"), /A -G copy of advance runs in place of the optimised code/);
     assert.doesNotMatch(session.output("console"), /built without -G/);
     assert.deepEqual(await session.request("cuda/debugCopies"), { enabled: true, kernels: ["advance"] });
@@ -167,7 +210,10 @@ describe("copies", () => {
     assert.equal(session.output(), plainOutput(program, ["ways"]).replaceAll("own _Z5tally", "copy _Z5tally"));
     const fenced = await DebugSession.launch(t, { program, args: ["ways"] });
     await fenced.finish(false);
-    assert.match(fenced.output(), /cooperative copy.*\nplain own \w+ 6 60\ngraph\ntoo large: 1\n.*8 80\nmuch shared: 0\n/);
+    assert.match(
+      fenced.output(),
+      /cooperative copy.*\nplain own \w+ 6 60\ngraph\ntoo large: 1\n.*8 80\nmuch shared: 0\n/,
+    );
   });
 
   test("with no breakpoint, optimised kernels are fenced, or else the exit is said to prove nothing", async (t) => {
@@ -188,9 +234,15 @@ describe("copies", () => {
     const guessed = await DebugSession.launch(t, config, { [source]: ["store"] });
     await guessed.finish(false);
     assert.deepEqual(runs(guessed), ["own advance", "own tally"]);
-    assert.match(guessed.output("console"), /drift\.cu:\d+: This kernel is optimised, and has no -G copy\. Compiling drift\.cu again gives other code/);
+    assert.match(
+      guessed.output("console"),
+      /drift\.cu:\d+: This kernel is optimised, and has no -G copy\. Compiling drift\.cu again gives other code/,
+    );
     const command = `ccache nvcc ${flags.join(" ")} -MD -MF x.d -c drift.cu -o x.o`;
-    writeFileSync(join(dirname(config.program), "compile_commands.json"), JSON.stringify([{ directory: dirname(source), file: "drift.cu", command }]));
+    writeFileSync(
+      join(dirname(config.program), "compile_commands.json"),
+      JSON.stringify([{ directory: dirname(source), file: "drift.cu", command }]),
+    );
     const listed = await DebugSession.launch(t, config, { [source]: ["store"] });
     await listed.finish(false);
     assert.deepEqual(runs(listed), ["copy advance", "own tally"]);
@@ -218,14 +270,68 @@ describe("copies", () => {
     const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["stepped"] });
     edit("sqrtf(budget)", "sqrtf(bucket)");
     const broken = await session.request("cuda/reloadKernel", { path: source });
-    assert.deepEqual(broken.problems[0], { path: source, line: lineOf(source, "store") - 1, severity: "error", message: 'identifier "bucket" is undefined' });
+    assert.deepEqual(broken.problems[0], {
+      path: source,
+      line: lineOf(source, "store") - 1,
+      severity: "error",
+      message: 'identifier "bucket" is undefined',
+    });
     edit("sqrtf(bucket)", "sqrtf(fabsf(budget))");
     edit("*source, int step", "*source, long step");
     assert.match(await session.refusal("cuda/reloadKernel", { path: source }), /parameters of advance have changed/);
     await session.go("continue");
     edit("long step", "int step");
-    assertIncludes(await session.request("cuda/reloadKernel", { path: source }), { kernels: ["advance"], fromLaunch: 5 });
+    assertIncludes(await session.request("cuda/reloadKernel", { path: source }), {
+      kernels: ["advance"],
+      fromLaunch: 5,
+    });
     await session.outputAtEnd(LAUNCHER);
-    assert.deepEqual(runs(session).map((run) => run.split(" ")[0]), ["own", "own", "own", "own", "copy", "copy"]);
+    assert.deepEqual(
+      runs(session).map((run) => run.split(" ")[0]),
+      ["own", "own", "own", "own", "copy", "copy"],
+    );
+  });
+});
+
+describe("captures", () => {
+  const request = { expression: "v", path: join(PROGRAMS, "drift.cu"), line: lineOf("drift.cu", "store") };
+  const config = () => ({ program: buildLauncher(DEBUG), args: ["20"], env: QUIET, debuggerPath: STAND_IN_DEBUGGER });
+
+  test("one launch is captured, the program stops in its caller, and no memory is left shared", async (t) => {
+    const session = await DebugSession.launchAndStop(t, { ...config(), capture: { ...request, launch: 11 } });
+    assert.equal(session.stop.text, "v in launch 11 (advance): 1048320 threads, minimum 0, maximum 1048319, 1 NaN.");
+    assertIncludes(await session.top(), { name: "loop", line: lineOf(LAUNCHER, "advance") });
+    const { data, states } = await session.request("cuda/captured");
+    assert.deepEqual(
+      [Buffer.from(data, "base64").readFloatLE(4 * 1234), Buffer.from(states, "base64").indexOf(0)],
+      [1234, 1048320],
+    );
+    await session.type(`cuda capture ${request.path}:${request.line} budget`);
+    assert.match((await session.stopped()).text, /^budget in launch 13 /);
+    assert.doesNotMatch(
+      readFileSync(`/proc/${session.events("process")[0].systemProcessId}/maps`, "utf8"),
+      /shm\/lanewise/,
+    );
+    assert.equal(await session.finish(), 0);
+  });
+
+  test("what cannot be captured is refused with its cause", async (t) => {
+    const session = await DebugSession.launchAndStop(t, config(), {
+      [LAUNCHER]: [{ tag: "stepped", hitCondition: "1" }],
+    });
+    assert.match(await session.refusal("cuda/captured"), /Nothing has been captured/);
+    assert.match(await session.refusal("cuda/capture", { ...request, expression: "step++" }), /with no calls/);
+    assert.match(await session.refusal("cuda/capture", { ...request, launch: 2 }), /Launch 2 is past/);
+    for (const [changes, cause] of [
+      [{ expression: "missing" }, /identifier "missing" is undefined/],
+      [{ line: request.line + 1 }, /does not begin a statement/],
+      [{ launch: 20 }, /launch 20 has no code at that line/],
+    ] as const) {
+      await session.request("cuda/capture", { ...request, ...changes });
+      assert.match((await session.stopped()).text, cause);
+    }
+    await session.request("cuda/capture", { ...request, launch: 500 });
+    await session.finish(false);
+    assert.match(session.output("important"), /v was not captured: launch 500 did not come/);
   });
 });

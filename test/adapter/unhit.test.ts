@@ -58,7 +58,12 @@ test("a plain host program gets no word about CUDA", async (t) => {
 });
 
 test("the one file without -G is named at once, with the fix for each build system", async (t) => {
-  const watched = await launch(t, atEntry(mixed, NO_COPIES), { [MAIN]: ["store"], [OTHER]: ["other"] }, standInDriver(t).env);
+  const watched = await launch(
+    t,
+    atEntry(mixed, NO_COPIES),
+    { [MAIN]: ["store"], [OTHER]: ["other"] },
+    standInDriver(t).env,
+  );
   await watched.told(/other\.cu in app was built without -G/);
   assert.equal(watched.breakpoint(2).verified, false);
   assert.match(watched.console, /nvcc: add -g -G[^]*CMake.*COMPILE_LANGUAGE:CUDA[^]*PyTorch[^]*troubleshooting\.md/);
@@ -109,7 +114,9 @@ test("another file of the same name gets no mapping", async (t) => {
 
 test("a library that never loads, and one with no debug information", async (t) => {
   (await run(t, leaving(sound), { "late.cu": ["late"] })).assertExplains(/late\.cu: its library was never loaded/);
-  const watched = await launch(t, atEntry(sound, { ...NO_COPIES, env: { LD_PRELOAD: library } }), { "late.cu": ["late"] });
+  const watched = await launch(t, atEntry(sound, { ...NO_COPIES, env: { LD_PRELOAD: library } }), {
+    "late.cu": ["late"],
+  });
   await watched.told(/late\.cu in liblate\.so was built without -G/);
 });
 

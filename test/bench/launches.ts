@@ -12,7 +12,11 @@ import type { Job } from "./side";
 const [source, line] = [join(PROGRAMS, "drift.cu"), lineOf("drift.cu", "store")];
 const BARE_PATIENCE_MS = 10_000;
 
-async function timed<Side extends DebugAdapter | BareDebugger>(side: Side, work: (side: Side) => Promise<unknown>, check?) {
+async function timed<Side extends DebugAdapter | BareDebugger>(
+  side: Side,
+  work: (side: Side) => Promise<unknown>,
+  check?,
+) {
   try {
     await work(side);
     const elapsed = performance.now() - side.startedAt;
@@ -35,10 +39,16 @@ async function hasEveryValue(adapter: DebugAdapter) {
 }
 
 /** `caches` is a folder in which each round gets an empty cache of copies. */
-export async function printLaunches(open: () => DebugAdapter, openBare: () => BareDebugger, caches: string, rounds: number) {
+export async function printLaunches(
+  open: () => DebugAdapter,
+  openBare: () => BareDebugger,
+  caches: string,
+  rounds: number,
+) {
   const times = new Map<string, number[]>();
   const add = (row: string, time: number) => times.set(row, [...(times.get(row) ?? []), time]);
-  const toStop = (job: Job, check) => timed(open(), (adapter) => adapter.load(job).then(() => adapter.runToStop()), check);
+  const toStop = (job: Job, check) =>
+    timed(open(), (adapter) => adapter.load(job).then(() => adapter.runToStop()), check);
   const toEnd = (job: Job) =>
     timed(open(), async (adapter) => {
       await adapter.load(job);
@@ -56,10 +66,19 @@ export async function printLaunches(open: () => DebugAdapter, openBare: () => Ba
       const thread = at("$launch == 3001 && blockIdx.x == 3038 && threadIdx.x == 49");
       add(`\`$launch == 3001\` and a thread, with the compile|${build}`, await toStop(thread, isAtBadThread));
       const capture = { expression: "v", path: source, line, launch: 3001 };
-      add(`\`v\` captured in launch 3001, with the compile|${build}`, await toStop({ program, config: { capture } }, hasEveryValue));
+      add(
+        `\`v\` captured in launch 3001, with the compile|${build}`,
+        await toStop({ program, config: { capture } }, hasEveryValue),
+      );
       for (const launchHook of round % 2 ? [true, false] : [false, true])
-        add(`No breakpoint, ${launchHook ? "with" : "without"} the hook|${build}`, await toEnd({ program, config: { launchHook } }));
-      add(`No breakpoint, bare cuda-gdb|${build}`, await timed(openBare(), (bare) => bare.load({ program }).then(() => bare.runToEnd())));
+        add(
+          `No breakpoint, ${launchHook ? "with" : "without"} the hook|${build}`,
+          await toEnd({ program, config: { launchHook } }),
+        );
+      add(
+        `No breakpoint, bare cuda-gdb|${build}`,
+        await timed(openBare(), (bare) => bare.load({ program }).then(() => bare.runToEnd())),
+      );
       const start = performance.now();
       execFileSync(program);
       add(`No debugger|${build}`, performance.now() - start);
@@ -67,10 +86,22 @@ export async function printLaunches(open: () => DebugAdapter, openBare: () => Ba
   }
   const rows = [...new Set([...times.keys()].map((row) => row.split("|")[0]))];
   const cells = (row: string) => Object.keys(builds).map((build) => shown(median(times.get(`${row}|${build}`))));
-  printTable("drift.cu, start included", ["Measure", ...Object.keys(builds)], rows.map((row) => [row, ...cells(row)]));
+  printTable(
+    "drift.cu, start included",
+    ["Measure", ...Object.keys(builds)],
+    rows.map((row) => [row, ...cells(row)]),
+  );
   const bare = openBare();
   await bare.load({ program: builds["-G"], source, line, condition: "v != v" });
-  const hasStopped = await Promise.race([bare.runToStop().then(() => true, () => false), sleep(BARE_PATIENCE_MS, false)]);
+  const hasStopped = await Promise.race([
+    bare.runToStop().then(
+      () => true,
+      () => false,
+    ),
+    sleep(BARE_PATIENCE_MS, false),
+  ]);
   bare.kill();
-  console.log(`\nBare cuda-gdb ${hasStopped ? "reached" : "did not reach"} \`v != v\` in ${BARE_PATIENCE_MS / 1000} s.`);
+  console.log(
+    `\nBare cuda-gdb ${hasStopped ? "reached" : "did not reach"} \`v != v\` in ${BARE_PATIENCE_MS / 1000} s.`,
+  );
 }

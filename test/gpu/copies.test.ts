@@ -24,7 +24,9 @@ for (const [build, flags] of Object.entries({ ...BUILDS, "-O3, from PTX": ["-O3"
     assert.match(logging.output("console"), /function pointers/);
     assert.equal(loggedBy(logging).filter((line) => !line.includes("indirect")).length, 2 * TAGS.length);
     if (build !== "-O3") return;
-    const session = await DebugSession.launchAndStop(t, config, { "swapped.cu": [stop, { tag: "constants", condition: "$kernelLaunch == 2" }] });
+    const session = await DebugSession.launchAndStop(t, config, {
+      "swapped.cu": [stop, { tag: "constants", condition: "$kernelLaunch == 2" }],
+    });
     assert.deepEqual([await session.value("table[200]"), await session.value("cursor == &table[3]")], ["400", "true"]);
     await session.go("continue");
     assert.deepEqual([await session.value("weights[1].second"), await session.value("weight.first")], ["14", "2"]);
@@ -48,7 +50,9 @@ test("a condition stops in the very thread, whatever it reads, and reads nothing
     ["loop", "$launch == 4 && k == 2 && *nowhere < 0", [39, 8, 4]],
     ["lambda", "scaled == 3 * 8000", [62, 64, 5]],
   ] as const;
-  const session = await DebugSession.launch(t, config, { "gated.cu": cases.map(([tag, condition]) => ({ tag, condition })) });
+  const session = await DebugSession.launch(t, config, {
+    "gated.cu": cases.map(([tag, condition]) => ({ tag, condition })),
+  });
   for (const [tag, condition, where] of cases) {
     await session.stopped();
     await assertAt(session, "gated.cu", tag);
@@ -69,23 +73,28 @@ test("logpoints in a branch, a loop and an inlined function log each arrival onc
   ];
   const session = await DebugSession.launch(t, config, { "gated.cu": logpoints });
   await session.finish(false);
-  assert.deepEqual(loggedBy(session).map((line) => line.replace(/.*?\] /, "")).sort(), [
-    ...Array(4).fill("inlined {-1}"),
-    ...["loop 0", "loop 1", "loop 2", "odd 77 19.25"],
-  ]);
+  assert.deepEqual(
+    loggedBy(session)
+      .map((line) => line.replace(/.*?\] /, ""))
+      .sort(),
+    [...Array(4).fill("inlined {-1}"), ...["loop 0", "loop 1", "loop 2", "odd 77 19.25"]],
+  );
   assert.equal(session.output(), usualOutput(config));
 });
 
 test("a kernel in a graph keeps its own code, and its stop has the graph's number", async (t) => {
   const config = { program: compile("styles.cu"), args: ["graph"] };
-  const session = await DebugSession.launchAndStop(t, config, { "styles.cu": [{ line: 13, condition: "out[threadIdx.x] == 15" }] });
+  const session = await DebugSession.launchAndStop(t, config, {
+    "styles.cu": [{ line: 13, condition: "out[threadIdx.x] == 15" }],
+  });
   assert.deepEqual(await whereIs(session), [0, 5, 1]);
   assert.match(notesOf(session), /in a graph runs as it was built/);
   assert.equal(await session.outputAtEnd("styles.cu"), "30\n");
 });
 
 const PROJECT = {
-  "include/mix.cuh": "__device__ inline unsigned mix(unsigned x) {\n  unsigned mixed = x * SALT;\n  return mixed >> 3;  // @mixed\n}\n",
+  "include/mix.cuh":
+    "__device__ inline unsigned mix(unsigned x) {\n  unsigned mixed = x * SALT;\n  return mixed >> 3;  // @mixed\n}\n",
   "src/fill.cu": `#include "mix.cuh"
 __global__ void fill(unsigned *out, int round) { out[blockIdx.x * 256 + threadIdx.x] += mix(blockIdx.x * 256 + threadIdx.x + round); }
 void runFill(unsigned *out, int round) { fill<<<64, 256>>>(out, round); }\n`,
@@ -121,10 +130,20 @@ target_link_libraries(app fill CUDA::cudart)\n`,
 
 test("a CMake release build: a header in a library, a cooperative launch, the shared runtime and per-thread streams", async (t) => {
   const folder = writeFiles(temporaryFolder(t), PROJECT);
-  const options = ["BUILD_TYPE=Release", "CUDA_ARCHITECTURES=native", "EXPORT_COMPILE_COMMANDS=ON", "CUDA_RUNTIME_LIBRARY=Shared", "CUDA_FLAGS=--default-stream=per-thread"];
+  const options = [
+    "BUILD_TYPE=Release",
+    "CUDA_ARCHITECTURES=native",
+    "EXPORT_COMPILE_COMMANDS=ON",
+    "CUDA_RUNTIME_LIBRARY=Shared",
+    "CUDA_FLAGS=--default-stream=per-thread",
+  ];
   execFileSync("cmake", ["-B", "build", ...options.map((option) => `-DCMAKE_${option}`)], { cwd: folder });
   execFileSync("cmake", ["--build", "build", "-j"], { cwd: folder });
-  const [config, header, fold] = [{ program: join(folder, "build/app") }, join(folder, "include/mix.cuh"), join(folder, "src/fold.cu")];
+  const [config, header, fold] = [
+    { program: join(folder, "build/app") },
+    join(folder, "include/mix.cuh"),
+    join(folder, "src/fold.cu"),
+  ];
   const session = await DebugSession.launchAndStop(t, config, {
     [header]: [{ tag: "mixed", condition: "x == 16383 + 49" }],
     [fold]: [{ tag: "fold", condition: "$kernelLaunch == 50 && blockIdx.x == 3 && threadIdx.x == 9" }],

@@ -18,14 +18,23 @@ for (const [build, flags] of Object.entries(BUILDS)) {
     await assertAt(session, "drift.cu", "store");
     assert.deepEqual(await whereIs(session), [3038, 49, 3001]);
     assertIncludes(valuesOf(await session.locals()), { i: "777777", step: "1500", v: "nan(0x7fffff)" });
-    assert.deepEqual(Object.keys(await session.locals()).filter((name) => /lanewise/.test(name)), []);
+    assert.deepEqual(
+      Object.keys(await session.locals()).filter((name) => /lanewise/.test(name)),
+      [],
+    );
     assert.deepEqual([await session.value("$kernelLaunch"), await session.value("source[i]")], ["1501", "1499.5"]);
-    assert.match(notesOf(session), build === "-G" ? /tested on the GPU\.$/m : /tested on the GPU\. A -G copy of advance/);
+    assert.match(
+      notesOf(session),
+      build === "-G" ? /tested on the GPU\.$/m : /tested on the GPU\. A -G copy of advance/,
+    );
     const { launches } = await session.request("cuda/launches");
-    assertIncludes(launches.find(({ state }) => state === "running"), {
-      ...{ launch: 3001, kernel: "advance", grid: [4096, 1, 1], block: [256, 1, 1], stream: "default" },
-      callSite: { function: "main", path: DRIFT, line: lineOf("drift.cu", "loop") + 1 },
-    });
+    assertIncludes(
+      launches.find(({ state }) => state === "running"),
+      {
+        ...{ launch: 3001, kernel: "advance", grid: [4096, 1, 1], block: [256, 1, 1], stream: "default" },
+        callSite: { function: "main", path: DRIFT, line: lineOf("drift.cu", "loop") + 1 },
+      },
+    );
     assert.equal(launches.find(({ launch }) => launch === 3000).state, "finished");
     await session.go("continue");
     assert.deepEqual(await whereIs(session), [3038, 49, 3003]);
@@ -51,15 +60,26 @@ test("stopAtLaunch stops at that launch's start, and nowhere else", async (t) =>
 });
 
 test("$kernelLaunch picks a launch", async (t) => {
-  const session = await DebugSession.launchAndStop(t, built("drift.cu"), { "drift.cu": [{ tag: "clobber", condition: "$kernelLaunch == 751 && slot == 256" }] });
+  const session = await DebugSession.launchAndStop(t, built("drift.cu"), {
+    "drift.cu": [{ tag: "clobber", condition: "$kernelLaunch == 751 && slot == 256" }],
+  });
   assert.deepEqual(await whereIs(session), [0, 255, 1502]);
   assert.equal(await session.finish(), 0);
 });
 
 test("hits are counted on the GPU, for a block's rounds and for one thread", async (t) => {
-  const breakpoints = { "drift.cu": [{ tag: "clobber", hitCondition: "751" }, { tag: "store", condition: "i == 777777", hitCondition: "%900" }] };
+  const breakpoints = {
+    "drift.cu": [
+      { tag: "clobber", hitCondition: "751" },
+      { tag: "store", condition: "i == 777777", hitCondition: "%900" },
+    ],
+  };
   const session = await DebugSession.launch(t, built("drift.cu"), breakpoints);
-  for (const [step, launch] of [["750", 1502], ["899", 1799], ["1799", 3599]]) {
+  for (const [step, launch] of [
+    ["750", 1502],
+    ["899", 1799],
+    ["1799", 3599],
+  ]) {
     await session.stopped();
     assert.deepEqual([await session.value("step"), (await whereIs(session))[2]], [step, launch]);
     await session.request("continue", { threadId: session.stop.threadId });
@@ -69,9 +89,17 @@ test("hits are counted on the GPU, for a block's rounds and for one thread", asy
 
 test("a logpoint logs from the GPU in each of 2,000 launches", async (t) => {
   const config = built("drift.cu", ["-O3"]);
-  const session = await DebugSession.launch(t, config, atStore({ condition: "i == 777777", logMessage: "{step}: {source[i] - step} {v != v} {v - v}" }));
+  const session = await DebugSession.launch(
+    t,
+    config,
+    atStore({ condition: "i == 777777", logMessage: "{step}: {source[i] - step} {v != v} {v - v}" }),
+  );
   await session.finish(false);
-  const expected = Array.from({ length: 2000 }, (_, step) => `[block (3038,0,0) thread (49,0,0)] ${step}: ${1499.5 - step} ${step >= 1500 ? "true nan(0x7fffff)" : "false 0"}`);
+  const expected = Array.from(
+    { length: 2000 },
+    (_, step) =>
+      `[block (3038,0,0) thread (49,0,0)] ${step}: ${1499.5 - step} ${step >= 1500 ? "true nan(0x7fffff)" : "false 0"}`,
+  );
   assert.deepEqual(loggedBy(session), expected);
   assert.equal(session.output(), usualOutput(config));
 });
@@ -113,10 +141,23 @@ test("a reloaded kernel goes on with the program's data, and can be stopped in",
   copyFileSync(DRIFT, source);
   const command = ["nvcc", "-g", "-G", "-arch=native", "drift.cu", "-o", "drift"];
   execFileSync("nvcc", command.slice(1), { cwd: folder });
-  writeFileSync(join(folder, "compile_commands.json"), JSON.stringify([{ directory: folder, file: "drift.cu", arguments: command }]));
-  const session = await DebugSession.launchAndStop(t, { program }, { [source]: [{ line: lineOf(source, "loop") + 1, condition: "$launch == 2000" }] });
-  writeFileSync(source, readFileSync(source, "utf8").replace("sqrtf(budget)", "(step == 1999 ? 7 - 0.5f * field[i] : 0)"));
-  assertIncludes(await session.request("cuda/reloadKernel", { path: source }), { kernels: ["advance"], fromLaunch: 2001 });
+  writeFileSync(
+    join(folder, "compile_commands.json"),
+    JSON.stringify([{ directory: folder, file: "drift.cu", arguments: command }]),
+  );
+  const session = await DebugSession.launchAndStop(
+    t,
+    { program },
+    { [source]: [{ line: lineOf(source, "loop") + 1, condition: "$launch == 2000" }] },
+  );
+  writeFileSync(
+    source,
+    readFileSync(source, "utf8").replace("sqrtf(budget)", "(step == 1999 ? 7 - 0.5f * field[i] : 0)"),
+  );
+  assertIncludes(await session.request("cuda/reloadKernel", { path: source }), {
+    kernels: ["advance"],
+    fromLaunch: 2001,
+  });
   await session.setBreakpoints(source, [{ tag: "store", condition: "i == 5 && step == 1000" }]);
   await session.go("continue");
   assert.ok(Math.abs(Number(await session.value("v")) - Math.sqrt(3097)) < 0.1);
@@ -124,7 +165,11 @@ test("a reloaded kernel goes on with the program's data, and can be stopped in",
 });
 
 test("kernel breakpoints still stop after a fork", async (t) => {
-  const session = await DebugSession.launch(t, { program: compile("fork_once.cu"), args: ["fork"] }, { "fork_once.cu": ["store"] });
+  const session = await DebugSession.launch(
+    t,
+    { program: compile("fork_once.cu"), args: ["fork"] },
+    { "fork_once.cu": ["store"] },
+  );
   for (const round of ["0", "1", "2"]) {
     await session.stopped();
     assert.equal(await session.value("round"), round);
@@ -135,7 +180,9 @@ test("kernel breakpoints still stop after a fork", async (t) => {
 
 for (const architecture of ["-arch=native", "-arch=compute_75"]) {
   test(`a wild store at the end of an optimised kernel stops, with ${architecture}`, async (t) => {
-    const session = await DebugSession.launchAndStop(t, { program: compile("last_store.cu", ["-O3", "-lineinfo", architecture]) });
+    const session = await DebugSession.launchAndStop(t, {
+      program: compile("last_store.cu", ["-O3", "-lineinfo", architecture]),
+    });
     assert.match(session.stop.description, /Illegal Address/);
     assert.equal((await session.request("cuda/diagnosis")).fault.place.line, lineOf("last_store.cu", "bad"));
   });

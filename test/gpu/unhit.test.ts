@@ -146,7 +146,11 @@ describe("unhit kernel breakpoints", { concurrency: 4 }, () => {
     (await run(t, { program: sound }, { "late.cu": ["late"] })).assertExplains(
       /late\.cu: its library was never loaded/,
     );
-    const loaded = await run(t, { program: sound, args: ["load", plainLibrary], debugCopies: false }, { "late.cu": ["late"] });
+    const loaded = await run(
+      t,
+      { program: sound, args: ["load", plainLibrary], debugCopies: false },
+      { "late.cu": ["late"] },
+    );
     loaded.assertExplains(/late\.cu in liblate\.so was built without -G/);
   });
 

@@ -10,7 +10,15 @@ export const BUILDS = { "-G": [], "-O3": ["-O3"] };
 export function built(source, flags = [], config = {}) {
   const debug = flags.includes("-O3") ? [] : ["-G"];
   const architecture = flags.some((flag) => flag.startsWith("-arch")) ? [] : ["-arch=native"];
-  const compileCommand = ["nvcc", "-std=c++17", "--extended-lambda", ...debug, ...architecture, ...flags, join(PROGRAMS, source)];
+  const compileCommand = [
+    "nvcc",
+    "-std=c++17",
+    "--extended-lambda",
+    ...debug,
+    ...architecture,
+    ...flags,
+    join(PROGRAMS, source),
+  ];
   return { program: compile(source, flags), compileCommand, ...config };
 }
 
@@ -34,7 +42,10 @@ export async function assertAt(session: DebugSession, source, tag) {
 
 /** All that the breakpoints' messages have said. */
 export function notesOf(session: DebugSession) {
-  return session.events("breakpoint").map(({ breakpoint }) => breakpoint.message ?? "").join("\n");
+  return session
+    .events("breakpoint")
+    .map(({ breakpoint }) => breakpoint.message ?? "")
+    .join("\n");
 }
 
 export function loggedBy(session: DebugSession) {

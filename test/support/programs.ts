@@ -41,7 +41,12 @@ export function compile(source, flags = []) {
   mkdirSync(parse(output).dir, { recursive: true });
   const architecture = flags.some((flag) => flag.startsWith("-arch")) ? [] : ["-arch=native"];
   const [compiler, ...standard] = source.endsWith(".cu")
-    ? ["nvcc", ...(flags.some((flag) => /^-(lineinfo|O3)$/.test(flag)) ? [] : ["-G"]), ...architecture, "--extended-lambda"]
+    ? [
+        "nvcc",
+        ...(flags.some((flag) => /^-(lineinfo|O3)$/.test(flag)) ? [] : ["-G"]),
+        ...architecture,
+        "--extended-lambda",
+      ]
     : [usesCudaHeaders(path) ? "nvcc" : "g++", "-O0", ...(usesCudaHeaders(path) ? [] : ["-pthread"])];
   execFileSync(compiler, ["-g", "-std=c++17", ...standard, path, ...flags, "-o", `${output}.${process.pid}`]);
   renameSync(`${output}.${process.pid}`, output);

@@ -25,3 +25,6 @@ export function buildLauncher(flags: string[], source = join(PROGRAMS, "drift.cu
   renameSync(`${program}.new`, program);
   return program;
 }
+
+/** cuda-gdb, with the host's memory for the GPU's. */
+export const STAND_IN_DEBUGGER = join(DRIVER_SOURCES, "cuda-gdb.sh");

@@ -6,10 +6,10 @@ import { debugBuildOf } from "../../host/nvcc/fileTask";
 import { resolvePaths, type ResolvedTask } from "../../host/nvcc/paths";
 import { findNvcc } from "../../host/nvcc/toolkits";
 import { substituteVariables } from "../../host/nvcc/variables";
-import { BUILD_SETTINGS, TASK_TYPE } from "../../manifest/buildIds";
+import { TASK_TYPE } from "../../manifest/buildIds";
 import { parseNvccTask } from "../../input/nvccTask";
 import { requireTrust } from "../workbench";
-import { chosenToolkit, isSameFile, projectOf, textSetting } from "./workspace";
+import { chosenCompileCommands, chosenToolkit, isSameFile, projectOf } from "./workspace";
 
 export interface ConfiguredTask {
   /** Absent when tasks.json gives it none. */
@@ -57,11 +57,7 @@ export function soundTasks(file?: vscode.Uri): (ConfiguredTask & { task: Resolve
 }
 
 export function compileCommandsOf(project: string): SourceFlags[] {
-  const chosen = textSetting(BUILD_SETTINGS.compileCommands, vscode.Uri.file(project));
-  const path = findCompileCommands(
-    project,
-    chosen.replace("${workspaceFolder}", () => project),
-  );
+  const path = findCompileCommands(project, chosenCompileCommands(project));
   return path === undefined ? [] : readCompileCommands(path);
 }
 

@@ -7,6 +7,14 @@ export function textSetting(name: string, scope?: vscode.ConfigurationScope): st
   return vscode.workspace.getConfiguration(undefined, scope).get<string>(name)?.trim() ?? "";
 }
 
+/** Empty unless the user has named one. */
+export function chosenCompileCommands(project: string): string {
+  return textSetting(BUILD_SETTINGS.compileCommands, vscode.Uri.file(project)).replace(
+    "${workspaceFolder}",
+    () => project,
+  );
+}
+
 export function isCudaSource({ uri, languageId }: vscode.TextDocument): boolean {
   return uri.scheme === "file" && CUDA_LANGUAGES.includes(languageId);
 }

@@ -9,19 +9,13 @@ import { STATE_EVENT } from "../../protocol/events";
 import type { Connection } from "../connection";
 import { focusOn } from "../focus/target";
 import { offer, pickUnlessOne } from "../prompts";
-import { without, type Launch } from "../run/configurations";
+import { endForRerun } from "../run/configurations";
 import { counted, formatPlace } from "../wording";
 import { registerCommand } from "../workbench";
 import type { Suspect } from "./problems";
 import { sanitizerCommands } from "./sanitizer";
 
 const MAX_LISTED = 2;
-
-/** A faulted program cannot go on, and it holds GPU memory that a new run may need. */
-async function endForRerun(session: vscode.DebugSession): Promise<Launch> {
-  await vscode.debug.stopDebugging(session).then(undefined, () => undefined);
-  return without({ folder: session.workspaceFolder, config: session.configuration }, "coreFile", "runTo");
-}
 
 async function debugFaultedThread(session: vscode.DebugSession, title: string, runTo: Suspect["runTo"]): Promise<void> {
   await (await sanitizerCommands()).debugThread({ runTo, title, launch: await endForRerun(session) });

@@ -7,12 +7,12 @@ import { formatPlace } from "../wording";
 import { registerCommand, validatorOf } from "../workbench";
 
 /** What the line number's context menu passes. */
-interface ClickedLine {
+export interface ClickedLine {
   uri?: vscode.Uri;
   lineNumber?: number;
 }
 
-function chosenLine(clicked?: ClickedLine): { path: string; line: number } {
+export function chosenLine(clicked?: ClickedLine): { path: string; line: number } {
   if (clicked?.uri && clicked.lineNumber) return { path: clicked.uri.fsPath, line: clicked.lineNumber };
   const editor = vscode.window.activeTextEditor;
   if (!editor) throw editorErrors.noLine();

@@ -6,7 +6,7 @@ import type { Connection } from "../connection";
 
 function tooltipOf(focus: Focus): string {
   return [
-    `${focus.kernelName} (kernel ${focus.kernel})`,
+    `${focus.kernelName} (kernel ${focus.kernel})${focus.launch ? `, launch ${focus.launch}` : ""}`,
     ...(focus.cluster ? [`cluster ${formatDim(focus.cluster)}`] : []),
     `block ${formatDim(focus.block)} of ${formatRange(focus.gridDim)}`,
     `thread ${formatDim(focus.thread)} of ${formatRange(focus.blockDim)}`,
@@ -21,7 +21,11 @@ export function registerStatusBar(connection: Connection): vscode.Disposable[] {
   const update = (): void => {
     if (!connection.knowsCuda) return item.hide();
     const focus = connection.gpuStop?.state.focus;
-    const text = focus ? `${formatThread(focus)} lane ${focus.lane}` : connection.stop ? "No kernel" : "Running";
+    const text = focus
+      ? `${focus.launch ? `launch ${focus.launch} ` : ""}${formatThread(focus)} lane ${focus.lane}`
+      : connection.stop
+        ? "No kernel"
+        : "Running";
     item.text = `$(chip) ${text}`;
     item.tooltip = focus ? tooltipOf(focus) : connection.absence;
     item.accessibilityInformation = { label: `CUDA focus: ${text}` };

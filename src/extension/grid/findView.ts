@@ -1,13 +1,19 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../errors/userError";
 import { VIEWS, WHEN } from "../../manifest/ids";
-import { focusText, formatThread, sameThread } from "../../protocol/coordinates";
+import { focusText, formatThread, sameThread, volume } from "../../protocol/coordinates";
 import type { FindResult } from "../../protocol/messages";
 import type { Connection, GpuStop } from "../connection";
 import { focusOn } from "../focus/target";
+import { waysToCapture } from "../launches/capture";
+import { pickUnlessOne } from "../prompts";
+import { formatPlace } from "../wording";
 import { registerCommand, setContext } from "../workbench";
 import { reportOf } from "./findReport";
 import { StopTree, type TreeContents } from "./stopTree";
+
+/** The debugger reads this many in about ten seconds. */
+const QUICK_THREADS = 8192;
 
 interface Search {
   predicate: string;
@@ -56,6 +62,21 @@ export function registerFindView(connection: Connection): vscode.Disposable[] {
     if (only && others.length === 0 && isCurrent) await focusOn(stop, only);
   };
 
+  /** A capture tests a million threads sooner than the debugger reads ten thousand, but only as they reach one line. */
+  const chooseSearch = async (predicate: string): Promise<{ run(): Promise<unknown> } | undefined> => {
+    const { launch, gridDim, blockDim } = connection.requireGpuStop().state.focus;
+    const { source: { path } = {}, line = 0 } = connection.frame ?? {};
+    const resident = {
+      label: "The resident threads, as they stand now",
+      description: "slow",
+      run: () => find(predicate),
+    };
+    if (!launch || !path || volume(gridDim) * volume(blockDim) <= QUICK_THREADS) return resident;
+    const detail = `Every thread, on the GPU, as it reaches ${formatPlace({ path, line })}`;
+    const captures = waysToCapture(connection, { expression: `(bool)(${predicate})`, path, line }).slice(0, 2);
+    return pickUnlessOne([...captures.map((way) => ({ ...way, detail })), resident], "Search In");
+  };
+
   return [
     tree,
     connection.onDidChange(() => connection.session ?? setContext(WHEN.searched, false)),
@@ -67,7 +88,7 @@ export function registerFindView(connection: Connection): vscode.Disposable[] {
         placeHolder: "v != v",
         value: lastPredicate,
       });
-      if (predicate?.trim()) await find(predicate.trim());
+      if (predicate?.trim()) await (await chooseSearch(predicate.trim()))?.run();
     }),
   ];
 }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../errors/userError";
 import { commandId } from "../../manifest/commands";
-import type { Connection, GpuStop } from "../connection";
+import type { Connection, GpuStop, Stop } from "../connection";
 import type { FocusTarget } from "../focus/target";
 
 export interface Row extends vscode.TreeItem {
@@ -19,8 +19,8 @@ export interface TreeContents {
   description?: string;
 }
 
-/** A tree view of one GPU stop. VS Code asks for rows only while the view is visible. */
-export class StopTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+/** A tree view of one stop, by default one with a kernel. VS Code asks for rows only while the view is visible. */
+export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view: vscode.TreeView<Row>;
@@ -32,7 +32,8 @@ export class StopTree implements vscode.TreeDataProvider<Row>, vscode.Disposable
   constructor(
     id: string,
     private readonly connection: Connection,
-    private readonly read: (stop: GpuStop) => TreeContents | Promise<TreeContents>,
+    private readonly read: (stop: Shown) => TreeContents | Promise<TreeContents>,
+    private readonly shownStop = (): Shown | undefined => connection.gpuStop as Shown | undefined,
   ) {
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
     this.subscriptions = [
@@ -51,16 +52,8 @@ export class StopTree implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    if (!row.children) {
-      return {
-        ...row,
-        command: row.target && {
-          command: commandId("focusThread"),
-          title: "Focus",
-          arguments: [{ target: row.target }],
-        },
-      };
-    }
+    const focus = { command: commandId("focusThread"), title: "Focus", arguments: [{ target: row.target }] };
+    if (!row.children) return row.target ? { ...row, command: focus } : row;
     // A click opens a group, so it has a button to focus it.
     const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
     const collapsibleState = (this.opened.get(row.id) ?? row.startsOpen) ? Expanded : Collapsed;
@@ -87,7 +80,7 @@ export class StopTree implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   private async contentsOf(parent?: Row): Promise<TreeContents> {
-    const stop = this.connection.gpuStop;
+    const stop = this.shownStop();
     if (!stop) return { rows: [], message: this.connection.absence };
     return parent ? { rows: (await parent.children?.()) ?? [] } : this.read(stop);
   }

@@ -89,6 +89,13 @@ export function without({ folder, config }: Launch, ...attributes: string[]): La
   return { folder, config: Object.fromEntries(kept) as vscode.DebugConfiguration };
 }
 
+/** The old run holds GPU memory that the new one may need. What it was heading for is dropped. */
+export async function endForRerun(session: vscode.DebugSession): Promise<Launch> {
+  await vscode.debug.stopDebugging(session).then(undefined, () => undefined);
+  const launch = { folder: session.workspaceFolder, config: session.configuration };
+  return without(launch, "coreFile", "runTo", "stopAtLaunch", "capture");
+}
+
 /** Starts a resolved configuration. VS Code would take a `${…}` in a file's name for a variable, so that goes encoded. */
 export async function startLiterally({ folder, config }: Launch): Promise<boolean> {
   requireTrust();

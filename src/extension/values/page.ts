@@ -6,7 +6,7 @@ import { reportingFailure } from "../workbench";
 export function loadPage<Message extends { kind: string }>(
   webview: vscode.Webview,
   context: vscode.ExtensionContext,
-  name: "lanes" | "array",
+  name: "lanes" | "array" | "capture",
   receive: (message: Message | Ready) => unknown,
 ): vscode.Disposable {
   const root = vscode.Uri.joinPath(context.extensionUri, "dist", "webview");

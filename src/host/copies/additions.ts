@@ -62,7 +62,9 @@ export async function compileWith(source: Source, additions: Addition[], preambl
       complaints.set(addition.slot, typeof spot === "string" ? spot : copyErrors.severalPlaces);
       return [];
     }
-    const rungs = addition.terms.map((names) => (names.every((n) => spot.safeNames?.has(n) ?? true) ? "plain" : "dropped"));
+    const rungs = addition.terms.map((names) =>
+      names.every((n) => spot.safeNames?.has(n) ?? true) ? "plain" : "dropped",
+    );
     if (rungs.includes("dropped")) complaints.set(addition.slot, "It would change what the lambda captures.");
     return { ...addition, line: spot.line, rungs, addition, spot };
   });
@@ -73,7 +75,9 @@ export async function compileWith(source: Source, additions: Addition[], preambl
       block: `${marker(slot)}{ ${addition.write(rungs)} }`,
     }));
     // The first line names the source, which the debug information is called after.
-    const text = preprocessed.withBlocks(blocks).replace(/^.*\n/, (first) => first + marker() + preamble + "\n" + first);
+    const text = preprocessed
+      .withBlocks(blocks)
+      .replace(/^.*\n/, (first) => first + marker() + preamble + "\n" + first);
     try {
       const ptx = await compiler.compile(blocks.length > 0 ? text : preprocessed.text, true);
       return { ptx: new Ptx(ptx, compiler.command.directory), added: attempts, complaints };

@@ -74,10 +74,11 @@ async function knownCommands(origin: string, sources: string[], project: Project
     const named = words.filter((word) => /^[^-].*\.(cu|cpp|cc)$/.test(word)).map((word) => resolve(cwd, word));
     return (named.length > 0 ? named : sources).map((file) => ({ file, directory: cwd, words }));
   }
-  if (compileCommands) return readCudaCommands(findCompileCommands(cwd, compileCommands) ?? "");
   const above = foldersAbove(origin).map((folder) => join(folder, "compile_commands.json"));
-  const databases = [ownCommandsOf(origin), above.find((path) => existsSync(path)), findCompileCommands(cwd)];
-  const listed = [...new Set(databases)].flatMap((path) => (path && existsSync(path) ? readCudaCommands(path) : []));
+  const named = compileCommands && findCompileCommands(cwd, compileCommands);
+  const found = [ownCommandsOf(origin), above.find((path) => existsSync(path)), findCompileCommands(cwd)];
+  const databases = new Set([named, ...found.filter((path) => path && existsSync(path))]);
+  const listed = [...databases].flatMap((path) => (path ? readCudaCommands(path) : []));
   const coversAll = sources.length > 0 && sources.every((source) => listed.some(({ file }) => file === source));
   return coversAll ? listed : [...listed, ...(await ninjaCommands(origin, env))];
 }
@@ -86,7 +87,9 @@ async function knownCommands(origin: string, sources: string[], project: Project
 function sourcesNamed(name: string, origin: string, paths: string[], cwd: string): string[] {
   const beside = paths.filter((path) => path.endsWith(`/${normalize(name)}`));
   const folders = [cwd, dirname(origin), ...paths.map((path) => dirname(path))];
-  return [...new Set([...beside, ...folders.map((folder) => resolve(folder, name))])].filter((path) => existsSync(path));
+  return [...new Set([...beside, ...folders.map((folder) => resolve(folder, name))])].filter((path) =>
+    existsSync(path),
+  );
 }
 
 /** A plain nvcc command, with the options that the image itself tells. */

@@ -48,7 +48,11 @@ function stepsIn(listing: string, { file }: Command, { target, machine }: Image,
   const preprocess = commands.find((words) => words.includes("-E") && cicc?.includes(valueAfter(words, "-o") ?? ""));
   if (!cicc || !preprocess) throw copyErrors.otherArchitecture(basename(file), target);
   if (cicc.some((word) => RELOCATABLE.test(word))) throw copyErrors.linked();
-  const forDriver = split(running("fatbinary")[0]?.find((word) => word.startsWith("--cmdline="))?.slice(10) ?? "");
+  const forDriver = split(
+    running("fatbinary")[0]
+      ?.find((word) => word.startsWith("--cmdline="))
+      ?.slice(10) ?? "",
+  );
   const options = assembler?.slice(1).filter((word) => !TEMPORARY.test(word) && !/^(-o$|-arch=)/.test(word));
   const whole = (words: string[]): string[] => [findTool(words[0] ?? "", env) ?? words[0] ?? "", ...words.slice(1)];
   // Only the first of several architectures makes this file.

@@ -11,7 +11,8 @@ export interface Variable {
 const [OBJECT_SYMBOL, FUNCTION_SYMBOL, IS_KERNEL] = [1, 2, 0x10];
 const BEHAVIOUR = /^\.(text\.|nv\.constant[1-9]|nv\.global\.init)/;
 /** Strings and tables that the compiler makes. They are never written, so a copy may have its own. */
-const COMPILERS_OWN = /^(\$|__const|__unnamed|__T\d|__cudart_|__nv_static_.*__(const|T\d))|\$str|__(PRETTY_)?func(tion)?__/i;
+const COMPILERS_OWN =
+  /^(\$|__const|__unnamed|__T\d|__cudart_|__nv_static_.*__(const|T\d))|\$str|__(PRETTY_)?func(tion)?__/i;
 
 export class MachineCode {
   /** The mangled names, by their stable ones. */

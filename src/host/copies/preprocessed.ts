@@ -84,7 +84,10 @@ export class Preprocessed {
   /** Where to put a statement that runs just before a line's, or why there is no such place. */
   spotAt(path: string, wanted: number): Spot | string {
     const pieces = this.piecesOf(path);
-    const line = pieces.reduce((least, piece) => (piece.line >= wanted ? Math.min(least, piece.line) : least), Infinity);
+    const line = pieces.reduce(
+      (least, piece) => (piece.line >= wanted ? Math.min(least, piece.line) : least),
+      Infinity,
+    );
     const code = pieces.flatMap((piece) => (piece.line === line ? piece.code : [])).join(" ");
     const spot: Spot = { line, starts: [], isSimple: !HAS_MORE_WAYS.test(code) };
     for (const [index, { line: own, at, marker }] of pieces.entries()) {

@@ -9,7 +9,9 @@ export interface Item {
 }
 
 const LINKAGE = String.raw`^\s*(?:\.(?:visible|weak|extern|common)\s+)*`;
-const FUNCTION = new RegExp(String.raw`${LINKAGE}\.(entry|func)\s*(?:\.attribute\(.*?\)\)\s*)?(?:\([^)]*\)\s*)?([\w$]+)`);
+const FUNCTION = new RegExp(
+  String.raw`${LINKAGE}\.(entry|func)\s*(?:\.attribute\(.*?\)\)\s*)?(?:\([^)]*\)\s*)?([\w$]+)`,
+);
 const VARIABLE = new RegExp(String.raw`${LINKAGE}\.(?:global|const)\s[^=]*?([\w$]+)(?:\[\d*\])*\s*[=;]`);
 export const IDENTIFIER = /(?<![\w$.%])[A-Za-z_$][\w$]*/g;
 /** The driver's own, which keep no state in a module. */
@@ -17,7 +19,8 @@ const SYSTEM_CALLS = /^(vprintf|__assertfail|malloc|free)$/;
 
 function classify(text: string): Item {
   const [, keyword, name] = FUNCTION.exec(text) ?? [];
-  if (name) return { kind: !text.includes("{") ? "declaration" : keyword === "entry" ? "kernel" : "function", name, text };
+  if (name)
+    return { kind: !text.includes("{") ? "declaration" : keyword === "entry" ? "kernel" : "function", name, text };
   const variable = VARIABLE.exec(text)?.[1];
   return { kind: variable ? "variable" : "other", name: variable ?? "", text };
 }

@@ -100,7 +100,8 @@ function withAddresses(line: string, addresses: Map<string, bigint>): string {
   const address = formatAddress(addresses.get(name) ?? 0n);
   const replaced = (text: string): string => line.replace(IDENTIFIER, (each) => (each === name ? text : each));
   // In debug information, ptxas keeps only 32 bits of a number.
-  if (/^\s*\.b64\s+[\w$]+$/.test(line)) return `.b8 ${new Uint8Array(BigUint64Array.of(BigInt(address)).buffer).join()}`;
+  if (/^\s*\.b64\s+[\w$]+$/.test(line))
+    return `.b8 ${new Uint8Array(BigUint64Array.of(BigInt(address)).buffer).join()}`;
   if (!/^[^{}]*;\s*$/.test(line.replace(/\{[%\w\s,]*\}/, ""))) throw copyErrors.variablesDiffer(name);
   // An address in brackets cannot be a 64-bit number, and only one of the two can have an offset.
   const hasOffset = new RegExp(String.raw`\bmov\.\w+\s+[^,]+,\s*[\w$]+\s*\+`).test(line);

@@ -69,7 +69,8 @@ export class SourceFinder {
    */
   async use<Result>(paths: string[], work: (source: Source) => Promise<Result>): Promise<Result | undefined> {
     const { proven } = this;
-    if (proven) return paths.length === 0 || paths.some((p) => proven.preprocessed.includes(p)) ? work(proven) : undefined;
+    if (proven)
+      return paths.length === 0 || paths.some((p) => proven.preprocessed.includes(p)) ? work(proven) : undefined;
     const commands = await this.commands(paths);
     const failures: unknown[] = [];
     for (const command of commands) {

@@ -77,7 +77,12 @@ export class Unit {
         source.compiler.ptxas(true),
       ]);
       const isLimited = !this.isOptimised || ptxas.some((word) => word.includes("maxrregcount"));
-      const draft = await this.draftOf(ptx, placeAddedCode(ptx, added), isLimited ? ptxas : [...ptxas, REGISTER_LIMIT], added);
+      const draft = await this.draftOf(
+        ptx,
+        placeAddedCode(ptx, added),
+        isLimited ? ptxas : [...ptxas, REGISTER_LIMIT],
+        added,
+      );
       return { ...draft, complaints };
     };
     return this.edited ? work(this.edited) : this.finder.use(paths, work);

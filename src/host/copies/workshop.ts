@@ -64,7 +64,12 @@ export class Workshop {
   }
 
   /** Runs a tool that reads `INPUT`, if that is given, and writes `OUTPUT`. */
-  async produce(words: string[], cwd: string, env: Environment, input?: [name: string, bytes: Buffer]): Promise<Buffer> {
+  async produce(
+    words: string[],
+    cwd: string,
+    env: Environment,
+    input?: [name: string, bytes: Buffer],
+  ): Promise<Buffer> {
     const folder = await this.folder();
     const files = { [INPUT]: join(folder, input?.[0] ?? ""), [OUTPUT]: join(folder, "output"), [FOLDER]: folder };
     const placed = words.map((word) => word.replace(/^\0[a-z]+/, (name) => files[name] ?? ""));

@@ -211,7 +211,10 @@ export class HitJudge {
     const kernelOf = (each: Owner): number | undefined => (isGpu(each) ? each.kernel : undefined);
     const split = owners.findIndex((each) => kernelOf(each) !== kernelOf(owner));
     if (split > 0)
-      return [...(await this.test(condition, owners.slice(0, split))), ...(await this.test(condition, owners.slice(split)))];
+      return [
+        ...(await this.test(condition, owners.slice(0, split))),
+        ...(await this.test(condition, owners.slice(split))),
+      ];
     const text = await withLaunchNumbers(condition, this.stop, owner).catch(keepRefusal);
     if (text instanceof DebuggerRefusal) return owners.map(() => text);
     const holds = (language: Language): Promise<boolean> => language.holds(text);

@@ -2,7 +2,15 @@
 import { focusErrors } from "../../errors/focus";
 import { ignoreUserError } from "../../errors/userError";
 import type { Commands } from "../../gdb/commands";
-import { clusterSize, listBlockRuns, listDevices, listKernels, listWarps, queryFocus, switchFocus } from "../../gdb/cuda";
+import {
+  clusterSize,
+  listBlockRuns,
+  listDevices,
+  listKernels,
+  listWarps,
+  queryFocus,
+  switchFocus,
+} from "../../gdb/cuda";
 import type { CudaFocus, Kernel, Warp } from "../../gdb/cuda";
 import { hiddenGridSize } from "../../gdb/gridSize";
 import {
@@ -27,10 +35,13 @@ async function withTrueGrid(stop: Stop, kernel: Kernel): Promise<Kernel> {
   const find = async (gdb: Commands): Promise<Dim3 | undefined> => {
     const isFocused = (await queryFocus(gdb))?.kernel === kernel.kernel;
     // One that has no block on the GPU yet is asked again at the next stop.
-    if (!isFocused && (await switchFocus(gdb, `kernel ${kernel.kernel}`)).focus?.kernel !== kernel.kernel) throw focusErrors.noKernel();
+    if (!isFocused && (await switchFocus(gdb, `kernel ${kernel.kernel}`)).focus?.kernel !== kernel.kernel)
+      throw focusErrors.noKernel();
     return (await hiddenGridSize(gdb))?.size;
   };
-  const size = await sessionFacts(stop).once(`grid size ${kernel.kernel}`, () => stop.read(find)).catch(ignoreUserError);
+  const size = await sessionFacts(stop)
+    .once(`grid size ${kernel.kernel}`, () => stop.read(find))
+    .catch(ignoreUserError);
   return { ...kernel, gridDim: size ?? kernel.gridDim };
 }
 

@@ -3,7 +3,20 @@ import { hookErrors } from "../../errors/copies";
 import { readHostBytes, writeHostBytes } from "../../gdb/memory";
 import { staticAddressOf } from "../../gdb/symbols";
 import type { Stop, Target } from "../stop";
-import { ASKS, bytesOfWords, EVENTS, fieldsOf, HOOK, offsetOf, ORDERS, TEXT_AT, UNIT, VERSION, WINDOW, WORD } from "./layout";
+import {
+  ASKS,
+  bytesOfWords,
+  EVENTS,
+  fieldsOf,
+  HOOK,
+  offsetOf,
+  ORDERS,
+  TEXT_AT,
+  UNIT,
+  VERSION,
+  WINDOW,
+  WORD,
+} from "./layout";
 import type { Fields, HookEvent, Order } from "./layout";
 
 export type Window = Record<(typeof WINDOW)[number], number>;

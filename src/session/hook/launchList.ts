@@ -39,7 +39,11 @@ async function callSiteOf(stop: Stop, { callers }: LaunchRecord, kernel: string)
 }
 
 function streamName(stream: bigint): string {
-  return stream === DEFAULT_STREAM ? "default" : stream % 256n === PER_THREAD_STREAM ? "per-thread" : formatAddress(stream);
+  return stream === DEFAULT_STREAM
+    ? "default"
+    : stream % 256n === PER_THREAD_STREAM
+      ? "per-thread"
+      : formatAddress(stream);
 }
 
 /** The host may be a thousand launches ahead, so the list also has those on the GPU and the ones just before them. */

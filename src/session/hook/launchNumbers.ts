@@ -22,7 +22,9 @@ async function findLaunch(stop: Stop, kernel: Kernel): Promise<LaunchRecord | un
   // What runs may be older than the record.
   if (!oldest || (oldest.launch > 1 && oldest.progress === "unfinished")) return undefined;
   const heads = streamHeads(records);
-  const names = await Promise.all(heads.map(async ({ name }) => (name ? stop.target.hook.text(stop, name) : undefined)));
+  const names = await Promise.all(
+    heads.map(async ({ name }) => (name ? stop.target.hook.text(stop, name) : undefined)),
+  );
   const shape = shapeOf(kernel.gridDim, kernel.blockDim);
   const fitting = heads.filter(({ grid, block }, index) => {
     const name = names[index];

@@ -3,7 +3,17 @@ export const VERSION = 1;
 export const [WORD, RECORDS, CALLERS, WINDOWS] = [8, 4096, 11, 16];
 
 export const EVENTS = ["none", "forked", "held", "unit", "swapping", "unfit", "finished", "done"] as const;
-export const ORDERS = ["none", "go", "goAndWait", "ignoreOrigin", "drop", "locate", "load", "share", "unshare"] as const;
+export const ORDERS = [
+  "none",
+  "go",
+  "goAndWait",
+  "ignoreOrigin",
+  "drop",
+  "locate",
+  "load",
+  "share",
+  "unshare",
+] as const;
 export const ASKS = ["none", "optimised", "all"] as const;
 
 export type HookEvent = (typeof EVENTS)[number];

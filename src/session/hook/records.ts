@@ -29,7 +29,13 @@ function marksAt(finished: bigint, launch: number): bigint {
 
 async function read(stop: Stop, hook: Hook, records: bigint, first: number, last: number): Promise<LaunchRecord[]> {
   const [start, count] = [first % RECORDS, last - first + 1];
-  const stretches = start + count > RECORDS ? [[start, RECORDS - start], [0, start + count - RECORDS]] : [[start, count]];
+  const stretches =
+    start + count > RECORDS
+      ? [
+          [start, RECORDS - start],
+          [0, start + count - RECORDS],
+        ]
+      : [[start, count]];
   const parts = stretches.map(([from = 0, length = 0]) =>
     hook.read(stop, records + BigInt(from * RECORD_BYTES), length * RECORD_BYTES),
   );
@@ -38,7 +44,9 @@ async function read(stop: Stop, hook: Hook, records: bigint, first: number, last
     const own = bytes.subarray(index * RECORD_BYTES);
     return { own, fields: fieldsOf(RECORD, own), launch: first + index };
   }).filter(({ fields, launch }) => fields.launch === BigInt(launch));
-  const arrays = new Set(all.flatMap(({ fields, launch }) => (fields.finished ? marksAt(fields.finished, launch) : [])));
+  const arrays = new Set(
+    all.flatMap(({ fields, launch }) => (fields.finished ? marksAt(fields.finished, launch) : [])),
+  );
   const marks = new Map<bigint, Buffer | undefined>();
   const markBytes = MARK_BYTES * Math.min(RECORDS, last + 1);
   for (const at of arrays) marks.set(at, await hook.read(stop, at, markBytes).catch(ignoreRefusal));
@@ -49,7 +57,13 @@ async function read(stop: Stop, hook: Hook, records: bigint, first: number, last
       ...{ launch, kernelLaunch: Number(fields.kernelLaunch), name, stream, context },
       grid: [Number(fields.gridX), Number(fields.gridY), Number(fields.gridZ)],
       block: [Number(fields.blockX), Number(fields.blockY), Number(fields.blockZ)],
-      progress: fields.failed ? "failed" : mark === undefined ? "unknown" : mark === launch % 2 ** 32 ? "finished" : "unfinished",
+      progress: fields.failed
+        ? "failed"
+        : mark === undefined
+          ? "unknown"
+          : mark === launch % 2 ** 32
+            ? "finished"
+            : "unfinished",
       get callers() {
         return Array.from({ length: CALLERS }, (_, index) => own.readBigUInt64LE(WORD * (RECORD.length + index)));
       },

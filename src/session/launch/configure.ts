@@ -66,7 +66,9 @@ function environmentCommands(changes: EnvironmentChanges, redirections: string, 
   const before = typeof preloaded === "string" ? `${quote(preloaded)}:` : '"${LD_PRELOAD+$LD_PRELOAD:}"';
   if (hook) wrapped.push(`LD_PRELOAD=${before}${hook}`);
   // Redirections ride on the wrapper, where a user's `set args` cannot undo them.
-  return wrapped.length > 0 || redirections ? [...commands, `set exec-wrapper ${wrapperFor(wrapped)}${redirections}`] : commands;
+  return wrapped.length > 0 || redirections
+    ? [...commands, `set exec-wrapper ${wrapperFor(wrapped)}${redirections}`]
+    : commands;
 }
 
 export async function loadSymbols(gdb: Gdb, program: string): Promise<void> {
@@ -99,7 +101,13 @@ export async function prepareProgram(
   const restored = Object.fromEntries(["SHELL", "LINES", "COLUMNS"].map((name) => [name, inherited[name] ?? null]));
   await Promise.all([
     loadSymbols(gdb, program),
-    prepareArguments(gdb, config.args, { ...restored, ...programEnv }, inputPath && ` <${inputPath} >${path} 2>&1`, hook),
+    prepareArguments(
+      gdb,
+      config.args,
+      { ...restored, ...programEnv },
+      inputPath && ` <${inputPath} >${path} 2>&1`,
+      hook,
+    ),
     inputPath ?? gdb.cli(`set inferior-tty ${path}`),
   ]);
 }

@@ -58,7 +58,12 @@ async function prepareOwnProgram(
 }
 
 /** Gives the hook's path on the program's machine, or throws why it has none. */
-async function placeHook(plan: LaunchPlan, knowsCuda: boolean, far: FarSide | undefined, scratch: Scratch): Promise<string> {
+async function placeHook(
+  plan: LaunchPlan,
+  knowsCuda: boolean,
+  far: FarSide | undefined,
+  scratch: Scratch,
+): Promise<string> {
   const { config, program, dump, server } = plan;
   if (config.attach || dump || server || !program) throw hookErrors.notLaunched();
   if (!config.launchHook || config.noDebug) throw hookErrors.turnedOff();
@@ -93,7 +98,8 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   else if (program && config.attach) await loadSymbols(gdb, program);
   else if (program && !far && process.platform === "win32") {
     await prepareWindowsProgram(gdb, plan, program, client, resources);
-  } else if (program) await prepareOwnProgram(gdb, plan, program, far, typeof hook === "string" ? hook : undefined, client, resources);
+  } else if (program)
+    await prepareOwnProgram(gdb, plan, program, far, typeof hook === "string" ? hook : undefined, client, resources);
   await runCommands(started, "initCommands", config.initCommands, client);
   await runCommands(started, "setupCommands", config.setupCommands, client);
   if (server) await loadConfiguredImage(started, plan);

@@ -25,9 +25,15 @@ function narrowed(words: Buffer, type: ElementType): Uint8Array {
 }
 
 /** `file` is as the capturing gate leaves it. */
-export function readCapture(file: Pick<SharedFile, "read">, threads: number): Pick<CaptureResult, "reached" | "unreadable" | "elementType" | "statistics" | "data" | "states"> {
+export function readCapture(
+  file: Pick<SharedFile, "read">,
+  threads: number,
+): Pick<CaptureResult, "reached" | "unreadable" | "elementType" | "statistics" | "data" | "states"> {
   const elementType = ELEMENTS[KINDS[file.read(0, 1).readUInt8()] ?? "none"];
-  const [data, states] = [narrowed(file.read(WORD, WORD * threads), elementType), file.read(WORD * (threads + 1), threads)];
+  const [data, states] = [
+    narrowed(file.read(WORD, WORD * threads), elementType),
+    file.read(WORD * (threads + 1), threads),
+  ];
   const size = ELEMENT_SIZES[elementType];
   const given = new Uint8Array(data.length);
   let [reached, unreadable] = [0, 0];
@@ -38,7 +44,8 @@ export function readCapture(file: Pick<SharedFile, "read">, threads: number): Pi
     reached++;
   }
   const statistics = elementStatistics(decodeElements(given.subarray(0, reached * size), elementType), elementType);
-  const base64 = (bytes: Uint8Array): string => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+  const base64 = (bytes: Uint8Array): string =>
+    Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
   return { reached, unreadable, elementType, statistics, data: base64(data), states: base64(states) };
 }
 
@@ -63,7 +70,9 @@ export class Capture {
     const threads = volume(record.grid) * volume(record.block);
     if (threads > MAX_CAPTURED_THREADS) throw captureErrors.tooManyThreads(threads, MAX_CAPTURED_THREADS);
     this.running = { record, gate, kernel, threads };
-    const sharing = this.shared ? undefined : share(WORD + (WORD + 1) * threads, (shared) => (this.shared = shared ?? "refused"));
+    const sharing = this.shared
+      ? undefined
+      : share(WORD + (WORD + 1) * threads, (shared) => (this.shared = shared ?? "refused"));
     if (sharing) return sharing;
     const isSet = typeof this.shared === "object" && (await gate.write(stop, "buffer", this.shared.address));
     if (!isSet || !(await gate.write(stop, "count", threads))) throw captureErrors.noMemory();

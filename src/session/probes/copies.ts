@@ -134,7 +134,10 @@ export class Copies {
     const cubin = await draft.assemble(declarations(counting), addresses);
     const names = kernels.flatMap(({ original, copy, refusal }) => (refusal ? [] : [original, copy]));
     const keys = draft.added.map(({ slot }) => wish.plan.gates[slot]?.key);
-    const hash = createHash("sha256").update(cubin).update([...names, ...keys].join()).digest("hex");
+    const hash = createHash("sha256")
+      .update(cubin)
+      .update([...names, ...keys].join())
+      .digest("hex");
     const path = this.target.site.scratchPath(`copy-${hash.slice(0, 16)}`);
     await writeFile(`${path}.cubin`, cubin);
     await writeFile(path, [`${path}.cubin`, ...names].map((text) => `${text}\0`).join(""));
@@ -150,7 +153,10 @@ export class Copies {
       if (!work.loaded.has(list)) {
         // A gate that cannot be opened would hide a later breakpoint on its line.
         const isSound = state !== 0n && (!made[0] || (await made[0].read(stop, "isOpen")) !== undefined);
-        work.loaded.set(list, { gates: isSound ? made : undefined, unshared: made.filter(({ role }) => role === "logs") });
+        work.loaded.set(list, {
+          gates: isSound ? made : undefined,
+          unshared: made.filter(({ role }) => role === "logs"),
+        });
         for (const gate of isSound ? made : []) this.gates.add(gate);
       }
       const gates = work.loaded.get(list)?.gates;

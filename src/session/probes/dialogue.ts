@@ -32,7 +32,10 @@ export async function unlessWanted<Result>(work: Promise<Result>, isWanted: () =
 }
 
 /** `onShared` gets nothing where the memory cannot be had. Gives nothing if that is known at once. */
-export function share(size: number, onShared: (shared?: { file: SharedFile; address: bigint }) => void): Answer | undefined {
+export function share(
+  size: number,
+  onShared: (shared?: { file: SharedFile; address: bigint }) => void,
+): Answer | undefined {
   let file: SharedFile;
   try {
     file = new SharedFile(size);

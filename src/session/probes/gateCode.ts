@@ -55,7 +55,9 @@ template <class T> struct __lanewise_refers<T &> { static const bool value = tru
 template <class T> __attribute__((device)) unsigned long long __lanewise_at(const T &x) { return (unsigned long long)&x; }
 template <class T> struct __lanewise_kind;
 ${Object.entries({ ...kinds, 3: kinds[2].map((type) => `unsigned ${type}`) })
-  .flatMap(([kind, types]) => types.map((type) => `template <> struct __lanewise_kind<${type}> { enum { value = ${kind} }; };`))
+  .flatMap(([kind, types]) =>
+    types.map((type) => `template <> struct __lanewise_kind<${type}> { enum { value = ${kind} }; };`),
+  )
   .join("\n")}
 template <class T, bool = __is_enum(T)> struct __lanewise_any_kind : __lanewise_kind<T> {};
 template <class T> struct __lanewise_any_kind<T, true> : __lanewise_kind<long> {};
@@ -171,7 +173,10 @@ export function captureValue(slot: number, state: number, value: Packed): string
   const { body, inputs } = pack(value, 0);
   const linear = (index: string, size: string): string =>
     ["z", "y", "x"]
-      .map((axis) => `mov.u32 m, %${size}.${axis}; cvt.u64.u32 d, m; mov.u32 m, %${index}.${axis}; cvt.u64.u32 e, m; mad.lo.u64 c, c, d, e;`)
+      .map(
+        (axis) =>
+          `mov.u32 m, %${size}.${axis}; cvt.u64.u32 d, m; mov.u32 m, %${index}.${axis}; cvt.u64.u32 e, m; mad.lo.u64 c, c, d, e;`,
+      )
       .join("\n");
   return assembly(
     `ld.volatile.global.u64 a, ${field(slot, "buffer")}; ld.volatile.global.u64 b, ${field(slot, "count")};

@@ -61,7 +61,9 @@ export function gateFor({ condition, hitCondition, logMessage }: BreakpointSpec,
     const role = roleWith(rungs);
     const terms = tests.flatMap((tree, index) => termAt(place, index, tree, rungs[index]) ?? []);
     if (role === "filters" && terms.length === 0) return undefined;
-    const shown = (role === "logs" ? (values ?? []) : []).flatMap((tree, at) => termAt(place, tests.length + at, tree, "plain") ?? []);
+    const shown = (role === "logs" ? (values ?? []) : []).flatMap(
+      (tree, at) => termAt(place, tests.length + at, tree, "plain") ?? [],
+    );
     const holds = ["true", ...terms.map(({ value }) => value)].join(" && ");
     /** True where a term cannot be computed, false where one is false, and `last` where all hold. */
     const doubtOr = (last: string): string =>

@@ -66,7 +66,8 @@ export class LiveGates {
 
   add(gate: LiveGate): void {
     this.gates.push(gate);
-    if (gate.role === "logs") this.timer ??= setInterval(() => this.client.backlog?.() ?? this.printLogs(), LOG_INTERVAL_MS).unref();
+    if (gate.role === "logs")
+      this.timer ??= setInterval(() => this.client.backlog?.() ?? this.printLogs(), LOG_INTERVAL_MS).unref();
   }
 
   /** Before any hit at this halt is judged. The hit that a gate has stopped for is left for the judge to count. */
@@ -75,7 +76,8 @@ export class LiveGates {
       this.printLogs();
       for (const gate of this.gates.filter(({ role, binding }) => role === "counts" && binding)) {
         const hits = (await gate.read(stop, "hits")) ?? gate.hits;
-        if (gate.binding && hits > gate.hits) gate.binding.hits += hits - gate.hits - Number(hits >= gate.valueOf("stopFrom"));
+        if (gate.binding && hits > gate.hits)
+          gate.binding.hits += hits - gate.hits - Number(hits >= gate.valueOf("stopFrom"));
         gate.hits = hits;
       }
     });
@@ -101,7 +103,9 @@ export class LiveGates {
       await gate.write(stop, "isOpen", Number(cannotLog || rivalsOf(own, here).length > 0));
       if (gate.role !== "counts") continue;
       if (binding) binding.isCountedOnGpu = true;
-      const left = binding ? nextStoppingHit(binding.breakpoint.spec.hitCondition, binding.hits) - binding.hits : Infinity;
+      const left = binding
+        ? nextStoppingHit(binding.breakpoint.spec.hitCondition, binding.hits) - binding.hits
+        : Infinity;
       await gate.write(stop, "stopFrom", gate.hits + left);
     }
   }

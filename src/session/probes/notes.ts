@@ -48,7 +48,9 @@ export class Notes {
 
   onChoice({ plan, debugCopies }: Wish, isOptimised: boolean, choice: Choice | undefined): void {
     const addsDebug = isOptimised && choice?.kind === "debug";
-    const namesOf = (kernels: Choice["kernels"]): string[] => [...new Set(kernels.map((k) => splitName(k.original).name))];
+    const namesOf = (kernels: Choice["kernels"]): string[] => [
+      ...new Set(kernels.map((k) => splitName(k.original).name)),
+    ];
     for (const line of plan.lines) {
       const { breakpoint, path } = line;
       const planned = plan.gates.find((each) => each.breakpoint === breakpoint)?.gate;
@@ -57,14 +59,22 @@ export class Notes {
       const kernels = choice?.draft.kernels.filter((kernel) => kernel.reaches(path, added?.line ?? line.line)) ?? [];
       const refused = kernels.find(({ refusal }) => refusal);
       const copied = choice?.kernels.filter((kernel) => kernels.includes(kernel) && !kernel.refusal) ?? [];
-      if (planned && isOptimised && !debugCopies) this.refuse(line, false, '"debugCopies" is off, and the kernel is optimised.');
+      if (planned && isOptimised && !debugCopies)
+        this.refuse(line, false, '"debugCopies" is off, and the kernel is optimised.');
       if (refused && copied.length === 0) this.refuse(line, isOptimised, refused.refusal ?? "");
       else if (copied.length === 0 && complaint && kernels.length > 0) this.refuse(line, false, complaint);
       if (copied.length === 0 || (!addsDebug && !added)) continue;
       const isPartial = planned?.isPartial || (added && complaint && planned?.roleWith(added.rungs) === "filters");
-      const tested = !added ? complaint && `${SLOW} ${complaint}` : `This is tested on the GPU${isPartial ? ", in part" : ""}.`;
+      const tested = !added
+        ? complaint && `${SLOW} ${complaint}`
+        : `This is tested on the GPU${isPartial ? ", in part" : ""}.`;
       const exception = refused && `${splitName(refused.original).name} runs as it was built. ${refused.refusal}`;
-      const parts = [tested ?? plan.ungated.get(breakpoint), added && complaint, addsDebug && copyRuns(namesOf(copied)), exception];
+      const parts = [
+        tested ?? plan.ungated.get(breakpoint),
+        added && complaint,
+        addsDebug && copyRuns(namesOf(copied)),
+        exception,
+      ];
       this.annotate(breakpoint, parts.filter(Boolean).join(" "));
       this.isServed.set(breakpoint, true);
       this.onVerdict(breakpoint, added !== undefined);

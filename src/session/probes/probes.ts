@@ -75,7 +75,8 @@ export class Probes {
   /** Whether a breakpoint in an optimised kernel has a -G copy, or may get one. */
   hasCopy(breakpoint: Breakpoint): boolean | "maybe" {
     const { target, plan, units, notes } = this;
-    const mayCopy = this.debugCopies && !target.hook.whyAbsent && runsHere(plan) && findTool("nvcc", units.workshop.env);
+    const mayCopy =
+      this.debugCopies && !target.hook.whyAbsent && runsHere(plan) && findTool("nvcc", units.workshop.env);
     return notes.isServed.get(breakpoint) ?? (mayCopy ? "maybe" : false);
   }
 
@@ -84,7 +85,8 @@ export class Probes {
     const { whyAbsent } = this.target.hook;
     if (whyAbsent && !config.noDebug && (config.capture ?? config.stopAtLaunch ?? config.runTo?.launch))
       throw copyErrors.noHook(whyAbsent);
-    if (config.capture && !config.noDebug) this.goals.startCapture({ ...config.capture, path: resolve(cwd, config.capture.path) }, 0);
+    if (config.capture && !config.noDebug)
+      this.goals.startCapture({ ...config.capture, path: resolve(cwd, config.capture.path) }, 0);
     await this.sync();
     const policy = this.policy();
     if (policy.asks !== "all" && policy.windows.length === 0) this.sent = JSON.stringify(policy);
@@ -99,7 +101,8 @@ export class Probes {
     if (hook.whyAbsent) return;
     const policy = this.policy();
     await hook.leaveWish(policy);
-    if (execution.isRunning && JSON.stringify(policy) !== this.sent) await execution.whileHalted(() => Promise.resolve());
+    if (execution.isRunning && JSON.stringify(policy) !== this.sent)
+      await execution.whileHalted(() => Promise.resolve());
   }
 
   /** Before hits are judged. */
@@ -145,14 +148,19 @@ export class Probes {
     this.goals.outcome = undefined;
     if (text === undefined) return {};
     const owner = halt.hostThread ?? ownerOf(halt);
-    return { report: { reason: "pause", owner, description: "Capture", text, topFrame: await userFrameLevel(stop, owner) } };
+    return {
+      report: { reason: "pause", owner, description: "Capture", text, topFrame: await userFrameLevel(stop, owner) },
+    };
   }
 
   async capture(stop: Stop, request: CaptureRequest): Promise<void> {
     const { hook } = this.target;
     if (hook.whyAbsent) throw copyErrors.noHook(hook.whyAbsent);
     if (!runsHere(this.plan)) throw copyErrors.notHere();
-    this.goals.startCapture({ ...request, path: resolve(this.plan.cwd, request.path) }, (await hook.state(stop))?.launches ?? 0);
+    this.goals.startCapture(
+      { ...request, path: resolve(this.plan.cwd, request.path) },
+      (await hook.state(stop))?.launches ?? 0,
+    );
     await this.sync();
   }
 
@@ -164,7 +172,8 @@ export class Probes {
     const units = await this.whenHalted(async (stop) => {
       const found = [];
       for (const loaded of await hook.units(stop))
-        if (!(await this.units.isPrebuilt(stop, loaded))) found.push(await this.units.of(stop, loaded).catch(ignoreUserError));
+        if (!(await this.units.isPrebuilt(stop, loaded)))
+          found.push(await this.units.of(stop, loaded).catch(ignoreUserError));
       return found.flatMap((unit) => unit ?? []);
     });
     try {
@@ -191,9 +200,13 @@ export class Probes {
     for (const breakpoint of this.list.all) {
       const { target, condition, internal } = breakpoint.spec;
       const outcome = this.schedule.outcomeOf(breakpoint);
-      if (internal || !outcome || !this.restOf(breakpoint) || this.parts.breakpoints.binder.wasHit(breakpoint)) continue;
+      if (internal || !outcome || !this.restOf(breakpoint) || this.parts.breakpoints.binder.wasHit(breakpoint))
+        continue;
       const place = target.kind === "line" ? ` at ${basename(target.path)}:${target.line}` : "";
-      const why = outcome === "came" ? `no thread reached it with ${condition}` : `the program made no launch that ${condition} allows`;
+      const why =
+        outcome === "came"
+          ? `no thread reached it with ${condition}`
+          : `the program made no launch that ${condition} allows`;
       this.list.explain(breakpoint, `Not hit: ${why}.`);
       this.client.print("console", `The breakpoint${place} was not hit: ${why}.\n`);
     }
@@ -246,7 +259,9 @@ export class Probes {
     // Only a hook that has been heard from can be trusted to end the wait.
     if (!target.hook.hasStarted) return undefined;
     if (!schedule.isDue(breakpoint)) return "Waiting: its condition rules out this launch.";
-    const runTo = list.all.some((each) => each.spec.internal && !schedule.isDue(each)) ? "the thread to run to" : undefined;
+    const runTo = list.all.some((each) => each.spec.internal && !schedule.isDue(each))
+      ? "the thread to run to"
+      : undefined;
     const heading = goals.heading ?? runTo;
     const isInKernel = place.kind === "line" && target.sources.of(place.path).isDeviceOnly(place.line);
     return heading && isInKernel && !logMessage && !internal ? `Waiting: it is off until ${heading}.` : undefined;
@@ -254,13 +269,22 @@ export class Probes {
 
   private wishes(): Wishes {
     const { goals, known, debugCopies } = this;
-    const all = this.target.knowsCuda && !this.plan.config.noDebug ? this.list.all.filter((each) => this.mayBeOnGpu(each)) : [];
+    const all =
+      this.target.knowsCuda && !this.plan.config.noDebug ? this.list.all.filter((each) => this.mayBeOnGpu(each)) : [];
     const due = all.filter((breakpoint) => !this.restOf(breakpoint));
     const inputs = [debugCopies, this.units.edits, goals.wishedCapture, goals.dueCapture, ...all, "due", ...due];
-    if (known && (this.isPinned || (inputs.length === known.inputs.length && inputs.every((each, at) => each === known.inputs[at]))))
+    if (
+      known &&
+      (this.isPinned ||
+        (inputs.length === known.inputs.length && inputs.every((each, at) => each === known.inputs[at])))
+    )
       return known;
     const fences = !goals.wishedCapture && all.every(({ spec }) => spec.target.kind === "function");
-    const wish = (breakpoints: Breakpoint[], capture?: CaptureRequest): Wish => ({ plan: planFor(breakpoints, capture), debugCopies, fences });
+    const wish = (breakpoints: Breakpoint[], capture?: CaptureRequest): Wish => ({
+      plan: planFor(breakpoints, capture),
+      debugCopies,
+      fences,
+    });
     const awaited = all.filter((each) => due.includes(each) || (!goals.wishedCapture && !this.schedule.isDue(each)));
     const [now, later] = [wish(due, goals.dueCapture), wish(awaited, goals.wishedCapture)];
     const isUnstarted = this.parts.execution.state.kind === "loaded";

@@ -72,11 +72,18 @@ export class Responder {
     const current = this.copies.currentOf(loaded);
     const gate = current?.gates.find(({ role }) => role === "captures");
     const copy = current?.choice.kernels.find(({ original }) => original === kernel);
-    return gate && copy?.reaches(gate.place.path, gate.place.line) ? this.goals.onSwapping(stop, record, gate) : { order: "go" };
+    return gate && copy?.reaches(gate.place.path, gate.place.line)
+      ? this.goals.onSwapping(stop, record, gate)
+      : { order: "go" };
   }
 
   /** `kernel` is absent for a graph. */
-  private async plan(stop: Stop, loaded: HookUnit, kernel: string | undefined, { now, later }: Wishes): Promise<Answer> {
+  private async plan(
+    stop: Stop,
+    loaded: HookUnit,
+    kernel: string | undefined,
+    { now, later }: Wishes,
+  ): Promise<Answer> {
     const isOptimised = loaded.isOptimised !== 0n;
     if (kernel === undefined) {
       this.notes.onGraph(now.plan);

@@ -17,7 +17,12 @@ const RETRY_LAUNCHES = 32;
 /** The others are kept for a capture and a stop at a launch. */
 const MAX_SCHEDULED = WINDOWS - 2;
 
-export const fromLaunch = (first: number): Window => ({ first, last: Infinity, firstOfKernel: 0, lastOfKernel: Infinity });
+export const fromLaunch = (first: number): Window => ({
+  first,
+  last: Infinity,
+  firstOfKernel: 0,
+  lastOfKernel: Infinity,
+});
 
 type Numbers = Pick<LaunchRecord, "launch" | "kernelLaunch">;
 
@@ -92,7 +97,10 @@ export class Schedule {
     const hasRoom = [...this.entries.values()].filter(Boolean).length < MAX_SCHEDULED;
     const filter = hasRoom && target.kind !== "data" ? launchFilter(condition) : undefined;
     const isDue = filter?.({ launch: 0, kernelLaunch: 0 }) ?? true;
-    this.entries.set(breakpoint, filter && { filter, ofKernel: rangeOfKernel(filter, condition), isDue, wasDue: false });
+    this.entries.set(
+      breakpoint,
+      filter && { filter, ofKernel: rangeOfKernel(filter, condition), isDue, wasDue: false },
+    );
     return this.entries.get(breakpoint);
   }
 }

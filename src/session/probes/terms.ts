@@ -32,7 +32,8 @@ class Writer {
   scalar(node: Expression): Term {
     const term = this.write(node);
     if (!["name", "member", "index", "unary", "cast"].includes(node.kind)) return term;
-    if (this.converts) return { ...term, value: `((typename __lanewise_number<${typeOf(term.value)}>::type)${term.value})` };
+    if (this.converts)
+      return { ...term, value: `((typename __lanewise_number<${typeOf(term.value)}>::type)${term.value})` };
     return { ...term, isSafe: all(`__lanewise_scalar<${typeOf(term.value)}>::value`, term.isSafe) };
   }
 
@@ -73,7 +74,10 @@ class Writer {
         return { value: spell(node), isSafe: "true" };
       case "call": {
         const operands = node.operands.map((operand) => this.scalar(operand));
-        const value = expandMath(mathFunction(node.callee) ?? "", operands.map((operand) => operand.value));
+        const value = expandMath(
+          mathFunction(node.callee) ?? "",
+          operands.map((operand) => operand.value),
+        );
         if (value === undefined) throw new Unwritable();
         return { value, isSafe: all(...operands.map(({ isSafe }) => isSafe)) };
       }

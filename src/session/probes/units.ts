@@ -77,7 +77,10 @@ export class Units {
     const gpu = Number(architecture);
     const [best] = images
       .filter((image) => runsOn(image, gpu))
-      .sort((a, b) => +b.isMachineCode - +a.isMachineCode || b.architecture - a.architecture || b.suffix.length - a.suffix.length);
+      .sort(
+        (a, b) =>
+          +b.isMachineCode - +a.isMachineCode || b.architecture - a.architecture || b.suffix.length - a.suffix.length,
+      );
     if (!best) throw copyErrors.noCodeForGpu();
     // The loader calls the program itself by the name that it was started with.
     const file = realpathSync(resolve(this.plan.cwd, await hook.text(stop, origin)));

@@ -1,11 +1,10 @@
 import "../shared/base.css";
 import "./array.css";
-import type { ArrayData, FromArrayViewer, ToArrayViewer } from "../../protocol/webviews";
-import { INFINITY_COLOR, NAN_COLOR } from "../shared/colors";
+import type { FromArrayViewer, ToArrayViewer } from "../../protocol/webviews";
 import { connect, element } from "../shared/dom";
-import { rampLegend } from "../shared/legend";
 import { QueryForm } from "./form";
-import { Picture, ZOOM_STEP } from "./picture";
+import { statisticsOf, zoomButtons } from "./parts";
+import { Picture } from "./picture";
 import { Plane } from "./plane";
 
 const send = connect<ToArrayViewer, FromArrayViewer>(receive);
@@ -21,10 +20,6 @@ const slice = element("input", { type: "number", min: "0", value: "0", oninput: 
 const sliceChooser = element("label", { className: "slice", hidden: true }, "Slice", slice);
 const save = element("button", { disabled: true, onclick: () => send({ kind: "save" }) }, "Save .npy…");
 
-function button(text: string, title: string, onclick: () => void): HTMLElement {
-  return element("button", { title, ariaLabel: title, onclick }, text);
-}
-
 document.body.append(
   form.root,
   element(
@@ -32,14 +27,7 @@ document.body.append(
     { className: "bar" },
     subject,
     sliceChooser,
-    element(
-      "span",
-      { className: "tools" },
-      button("−", "Zoom out (-)", () => picture.zoom(1 / ZOOM_STEP)),
-      button("+", "Zoom in (+)", () => picture.zoom(ZOOM_STEP)),
-      button("Fit", "Fit (0)", () => picture.fit()),
-      save,
-    ),
+    element("span", { className: "tools" }, ...zoomButtons(picture), save),
   ),
   element("main", {}, picture.canvas, notice),
   element("footer", { className: "bar" }, statistics, readout),
@@ -55,19 +43,6 @@ function showSlice(): void {
   picture.show(plane);
 }
 
-function countOf(count: number, name: string, color: string): HTMLElement {
-  const swatch = element("span", { className: "swatch" });
-  swatch.style.background = color;
-  return element("span", { className: "legend" }, count > 0 && swatch, `${count} ${name}`);
-}
-
-function statisticsOf({ statistics: { min, max, mean, nans, infinities } }: ArrayData): HTMLElement[] {
-  const counts = [countOf(nans, "NaN", NAN_COLOR), countOf(infinities, "Inf", INFINITY_COLOR)];
-  if (min === undefined || max === undefined) return counts;
-  const average = typeof mean === "number" ? `mean ${Number(mean.toPrecision(7))}` : "";
-  return [rampLegend(`min ${min}`, `max ${max}`), element("span", { className: "legend" }, average), ...counts];
-}
-
 function receive(message: ToArrayViewer): void {
   if (message.kind === "query") return form.fill(message.query);
   const array = message.kind === "array" ? message.array : undefined;
@@ -76,7 +51,7 @@ function receive(message: ToArrayViewer): void {
   subject.textContent = array
     ? `${array.shape.join(" × ")} ${array.elementType} in ${array.space} memory at ${array.address}`
     : "";
-  statistics.replaceChildren(...(array ? statisticsOf(array) : []));
+  statistics.replaceChildren(...(array ? statisticsOf(array.statistics) : []));
   save.disabled = !array;
   showSlice();
 }

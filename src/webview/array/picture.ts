@@ -4,6 +4,9 @@ import type { Plane } from "./plane";
 
 const LARGEST_CELL = 180;
 const LARGEST_FITTED_CELL = 72;
+/** A press that moves further is a drag. */
+const CLICK_PIXELS = 4;
+const REVEALED_CELL = 56;
 export const ZOOM_STEP = 1.5;
 
 const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
@@ -22,12 +25,22 @@ export class Picture {
   private cursor?: { column: number; row: number };
   private pendingFrame = 0;
 
-  constructor(private readonly explain: (text: string) => void) {
+  /** `choose`: an element has been clicked, or Enter pressed on it. */
+  constructor(
+    private readonly explain: (text: string) => void,
+    private readonly choose?: (column: number, row: number) => void,
+  ) {
     const { canvas } = this;
     new ResizeObserver(() => this.redraw()).observe(canvas);
     new MutationObserver(() => this.redraw()).observe(document.body, { attributeFilter: ["class"] });
     canvas.onkeydown = (event) => this.press(event);
+    let pressed: PointerEvent | undefined;
+    canvas.onpointerup = (event) => {
+      const isClick = pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) < CLICK_PIXELS;
+      if (isClick && this.point(event)) this.chooseAtCursor();
+    };
     canvas.onpointerdown = (event) => {
+      pressed = event;
       canvas.setPointerCapture(event.pointerId);
       this.point(event);
     };
@@ -52,6 +65,14 @@ export class Picture {
   fit(): void {
     this.zoomed = undefined;
     this.redraw();
+  }
+
+  /** Zooms in on an element, and gives it the cursor and the keyboard. */
+  reveal(column: number, row: number): void {
+    const [{ width, height }, cell] = [this.room, Math.max(this.view.cell, REVEALED_CELL)];
+    this.moveCursor(column, row);
+    this.look({ cell, column: column + 0.5 - width / cell / 2, row: row + 0.5 - height / cell / 2 });
+    this.canvas.focus();
   }
 
   /** Zooms around a point of the picture: the cursor, unless another is given. */
@@ -93,19 +114,26 @@ export class Picture {
     this.look({ column: column - x / cell, row: row - y / cell, cell });
   }
 
-  private point({ offsetX, offsetY }: PointerEvent): void {
+  /** Returns whether there is an element. */
+  private point({ offsetX, offsetY }: PointerEvent): boolean {
     const { column, row, cell } = this.view;
-    if (offsetX < MARGIN.left || offsetY < MARGIN.top) return;
-    this.moveCursor(
+    if (offsetX < MARGIN.left || offsetY < MARGIN.top) return false;
+    return this.moveCursor(
       Math.floor(column + (offsetX - MARGIN.left) / cell),
       Math.floor(row + (offsetY - MARGIN.top) / cell),
     );
   }
 
-  private moveCursor(column: number, row: number): void {
-    if (this.plane?.text(column, row) === undefined) return;
+  private moveCursor(column: number, row: number): boolean {
+    if (!this.plane?.has(column, row)) return false;
     this.cursor = { column, row };
     this.redraw();
+    return true;
+  }
+
+  private chooseAtCursor(): void {
+    const { cursor, plane } = this;
+    if (cursor && plane?.text(cursor.column, cursor.row) !== undefined) this.choose?.(cursor.column, cursor.row);
   }
 
   private press(event: KeyboardEvent): void {
@@ -114,6 +142,7 @@ export class Picture {
     if (arrow) this.step(arrow);
     else if (event.key === "+" || event.key === "=") this.zoom(ZOOM_STEP);
     else if (event.key === "-") this.zoom(1 / ZOOM_STEP);
+    else if (event.key === "Enter") this.chooseAtCursor();
     else if (event.key === "0") this.fit();
     else return;
     event.preventDefault();

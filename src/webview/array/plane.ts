@@ -12,7 +12,7 @@ export class Plane {
   private readonly min: number;
   private readonly max: number;
 
-  constructor(readonly array: ArrayData) {
+  constructor(readonly array: Omit<ArrayData, "space" | "address">) {
     const { shape, statistics } = array;
     const last = shape.at(-1) ?? 0;
     this.elements = decodeElements(array.bytes, array.elementType);
@@ -23,9 +23,20 @@ export class Plane {
     this.max = Number(statistics.max);
   }
 
-  private at(column: number, row: number): number | bigint | undefined {
-    if (column < 0 || column >= this.columns || row < 0 || row >= this.rows) return undefined;
-    return this.elements[(this.slice * this.rows + row) * this.columns + column];
+  /** Where the element is that is drawn at a position, counted row by row. */
+  protected indexOf(position: number): number {
+    return position;
+  }
+
+  protected at(column: number, row: number): number | bigint | undefined {
+    if (!this.has(column, row)) return undefined;
+    return this.elements[this.indexOf((this.slice * this.rows + row) * this.columns + column)];
+  }
+
+  /** Whether it is inside, though it may be a hole. */
+  has(column: number, row: number): boolean {
+    const isInside = column >= 0 && column < this.columns && row >= 0 && row < this.rows;
+    return isInside && (this.slice * this.rows + row) * this.columns + column < this.elements.length;
   }
 
   text(column: number, row: number): string | undefined {

@@ -1,0 +1,81 @@
+// On a stand-in driver, whose captures are made up. test/gpu has the real ones.
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after } from "node:test";
+import { lineOf, PROGRAMS } from "../support/programs";
+import { buildLauncher, LAUNCHER, STAND_IN_DEBUGGER } from "../support/standInDriver";
+import { inProject } from "./support/project";
+import { eventually, shows } from "./support/workbench";
+
+const logFolder = mkdtempSync(join(tmpdir(), "lanewise-test-"));
+after(() => rmSync(logFolder, { recursive: true }));
+const [logFile, text] = [join(logFolder, "trace"), readFileSync(join(PROGRAMS, "drift.cu"), "utf8")];
+const configuration = {
+  ...{
+    type: "lanewise",
+    request: "launch",
+    name: "drift",
+    program: buildLauncher(["-G", "-arch=sm_90"]),
+    args: ["3", "trap", "3"],
+  },
+  ...{ debuggerPath: STAND_IN_DEBUGGER, logFile, console: "internalConsole" },
+  compileCommand: "nvcc -G -arch=sm_90 drift.cu",
+};
+const files = {
+  "drift.cu": text,
+  ".vscode/launch.json": { configurations: [configuration] },
+  ".vscode/settings.json": { "lanewise.clangd.mode": "off", "lanewise.showKernelCodeLens": false },
+};
+const launchedWith = (pattern) => eventually(() => assert.match(readFileSync(logFile, "utf8"), pattern));
+
+inProject("launches", files, (projectTest) => {
+  projectTest("the Launches view lists them, and restarts at one", async (ui) => {
+    await ui.start("drift");
+    await shows(ui.focusItem, /No kernel/);
+    await ui.showOnly("Launches");
+    const rows = ui.rows("Launches");
+    await shows(rows.first(), new RegExp(`^6 tally ?<<<1, 256>>> · launcher\\.c:${lineOf(LAUNCHER, "tally")}$`));
+    await ui.contextMenu(rows.filter({ hasText: /^3/ }), "Restart and Stop Here");
+    await launchedWith(/"stopAtLaunch":3/);
+    await shows(ui.focusItem, /No kernel/);
+  });
+
+  projectTest("Reload Kernel puts an error in Problems, and takes it out with the fix", async (ui) => {
+    writeFileSync(join(ui.folder, "drift.cu"), text.replace("- step;", "- stop;"));
+    await ui.open("drift.cu");
+    await ui.command("Lanewise: Reload Kernel");
+    await shows(ui.page.locator(".markers-panel"), /identifier "stop" is undefined/);
+    writeFileSync(join(ui.folder, "drift.cu"), text.replace("- step;", "+ step;"));
+    await ui.open("drift.cu");
+    await ui.command("Lanewise: Reload Kernel");
+    await shows(
+      ui.page.locator(".notification-list-item-message"),
+      /Reloaded advance\. The new code runs from launch 7 on/,
+    );
+    await shows(ui.page.locator(".markers-panel"), /No problems/);
+    await ui.command("Notifications: Clear All Notifications");
+  });
+
+  projectTest("a capture is drawn, searched by keyboard, saved, and rerun to a thread", async (ui) => {
+    await ui.open("drift.cu", lineOf("drift.cu", "store"));
+    await ui.command("Lanewise: Capture the Whole Grid");
+    await ui.answer("Capture the Whole Grid", "v");
+    await ui.quickRows.filter({ hasText: "The next launch" }).click();
+    const view = await ui.webview("canvas");
+    await shows(view.locator(".subject"), /^v in launch 7 \(advance\): 1,048,320 of 1,048,576 threads/);
+    await view.getByRole("button", { name: "Save CSV…" }).click();
+    const file = join(ui.folder, "v.csv");
+    await ui.answer("Save", file);
+    await eventually(() => assert.ok(readFileSync(file, "utf8").endsWith("\n4094,0,0,255,0,0,1048319\n")));
+    assert.match(readFileSync(file, "utf8"), /^blockIdx\.x,.*,v\n0,0,0,0,0,0,0\n[^]*\n3038,0,0,49,0,0,NaN\n/);
+    await view.getByRole("button", { name: "Next NaN" }).press("Enter");
+    await shows(view.locator(".readout"), /^block \(3038,0,0\) thread \(49,0,0\): v = NaN/);
+    await view.locator("canvas").press("Enter");
+    await ui.quickRows.filter({ hasText: "Restart and stop in block (3038,0,0)" }).click();
+    await launchedWith(/"runTo":\{[^}]*"focus":"block \(3038,0,0\) thread \(49,0,0\)","launch":7\}/);
+    await shows(ui.focusItem, /No kernel/);
+    await ui.stop();
+  });
+});
