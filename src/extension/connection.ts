@@ -124,7 +124,7 @@ export class Connection implements vscode.Disposable {
   private announce(): void {
     setContext(WHEN.debugging, this.session !== undefined);
     setContext(WHEN.knowsCuda, this.knowsCuda);
-    const { request, coreFile, target } = this.session?.configuration ?? { request: "" };
+    const { request, coreFile, target }: Record<string, unknown> = this.session?.configuration ?? {};
     setContext(WHEN.launched, this.knowsCuda && request === "launch" && !coreFile && !target);
     setContext(WHEN.onGpu, this.gpuStop !== undefined);
     setContext(WHEN.canRun, this.knowsCuda && this.stop?.state.live === true);

@@ -109,11 +109,11 @@ static int attribute_of(handle function, int attribute) {
 }
 
 /* False if the launch would not go the same way with the copy. One that is too large must fail as it does without. */
-bool prepare_copy(const struct launch *launch, handle copy, const char *name) {
+bool prepare_copy(const struct launch *launch, handle copy) {
   /* Dynamic shared memory and its carve-out; from sm_90 on, a cluster's size, portability and scheduling. */
   static const int settable[] = {8, 9, 14, 15, 11, 12, 13};
   const unsigned *block = launch->config.block;
-  const char *real_name = name;
+  const char *name = launch->kernel->name, *real_name = name;
   /* The handle may have been reused for a function that the hook did not see being looked up. */
   if (driver.cuFuncGetName) driver.cuFuncGetName(&real_name, launch->original);
   if (strcmp(real_name, name) != 0) return false;

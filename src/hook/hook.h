@@ -25,6 +25,7 @@ struct kernel {
   struct kernel *next;
   struct code *code;
   word launches;
+  bool was_unfit;
   /* Its function in the copy that was last asked for it. */
   struct copy *copy;
   handle function;
@@ -46,9 +47,10 @@ struct launch {
   void *real, *subject, **parameters, **extra;
   /* Filled in by the hook. */
   handle stream, original;
+  struct kernel *kernel;
   struct record *record;
   struct unit *unit;
-  bool waits;
+  bool waits, is_unfit;
 };
 
 extern volatile struct hook lanewise_hook;
@@ -90,7 +92,7 @@ bool needs_plan(struct unit *unit, word threads);
 word locate_variables(const struct launch *launch, const char *list);
 word load_copy(struct unit *unit, const char *list);
 handle copy_of(struct kernel *kernel, struct unit *unit);
-bool prepare_copy(const struct launch *launch, handle copy, const char *name);
+bool prepare_copy(const struct launch *launch, handle copy);
 /* ranges.c */
 void note_range(device_address start, size_t size);
 void forget_range(device_address start, size_t size);

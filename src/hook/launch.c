@@ -69,9 +69,9 @@ static handle choose_copy(struct launch *launch, struct meaning meaning) {
   return copy_of(meaning.kernel, launch->unit);
 }
 
-static void report(enum event event, struct launch *launch, int status) {
+static void report(enum event event, struct launch *launch, word result) {
   pthread_mutex_lock(&lock);
-  lanewise_hook.result = status;
+  lanewise_hook.result = result;
   consult(event, launch);
   pthread_mutex_unlock(&lock);
 }
@@ -83,7 +83,7 @@ static handle prepare(struct launch *launch, struct record *noted, device_addres
   driver.cuThreadExchangeStreamCaptureMode(&capture_mode);
   pthread_mutex_lock(&lock);
   struct meaning meaning = meaning_of(launch->function);
-  count(launch, meaning.kernel, noted);
+  count(launch, launch->kernel = meaning.kernel, noted);
   *mark = place_finish_mark(launch->record);
   if (is_in_window(launch->record)) {
     pthread_mutex_unlock(&lock);
@@ -92,11 +92,8 @@ static handle prepare(struct launch *launch, struct record *noted, device_addres
     consult(HELD, launch);
   }
   handle copy = choose_copy(launch, meaning);
-  if (copy && !prepare_copy(launch, copy, meaning.kernel->name)) {
-    copy = meaning.kernel->function = NULL;
-    lanewise_hook.result = SUCCESS;
-    consult(UNFIT, launch);
-  }
+  launch->is_unfit = copy && !prepare_copy(launch, copy);
+  if (launch->is_unfit) copy = NULL;
   if (copy && lanewise_hook.holds_copies) consult(SWAPPING, launch);
   pthread_mutex_unlock(&lock);
   driver.cuThreadExchangeStreamCaptureMode(&capture_mode);
@@ -125,12 +122,16 @@ int run_launch(struct launch *launch, bool is_per_thread) {
   device_address mark;
   pthread_mutex_t *stream_lock = lock_stream(noted.stream);
   handle copy = prepare(launch, &noted, &mark);
-  int status = launch->submit(launch, copy ?: launch->function), status_of_copy = status;
-  if (copy && status != SUCCESS && (status = launch->submit(launch, launch->function)) == SUCCESS)
-    report(UNFIT, launch, status_of_copy);
+  int status = launch->submit(launch, copy ?: launch->function);
+  if (copy && status != SUCCESS) {
+    launch->is_unfit = true;
+    status = launch->submit(launch, launch->function);
+  }
   if (status != SUCCESS) launch->record->failed = 1;
   else if (mark && driver.cuStreamWriteValue32_v2(stream, mark, noted.launch, 0) != SUCCESS) launch->record->finished = NULL;
   if (stream_lock) pthread_mutex_unlock(stream_lock);
-  if (launch->waits) report(FINISHED, launch, status ?: driver.cuStreamSynchronize(stream));
+  if (launch->is_unfit && status == SUCCESS && !__atomic_exchange_n(&launch->kernel->was_unfit, true, __ATOMIC_RELAXED))
+    report(UNFIT, launch, status);
+  if (launch->waits) report(FINISHED, launch, status || launch->is_unfit || driver.cuStreamSynchronize(stream));
   return status;
 }

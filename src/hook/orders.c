@@ -47,6 +47,7 @@ static word carry_out(enum order order, struct launch *launch) {
 
 /* Needs the lock. */
 void consult(enum event event, struct launch *launch) {
+  if (lanewise_hook.is_muted) return;
   int programs_errno = errno;
   lanewise_hook.subject = launch ? launch->record->launch : 0;
   lanewise_hook.unit = launch ? launch->unit : NULL;

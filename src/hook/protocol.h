@@ -15,8 +15,8 @@ enum event {
   HELD,     /* The launch `subject` is the first, or is in a window. It has not been made. */
   UNIT,     /* The launch `subject` is of a kernel in `unit`, whose plan is out of date. */
   SWAPPING, /* The launch `subject` is about to run a copy, and `holds_copies` is set. */
-  UNFIT,    /* The copy could not be launched, so the original was. `result` is the driver's error, if any. */
-  FINISHED, /* After GO_AND_WAIT. */
+  UNFIT,    /* The copy could not be launched, so the original was. It comes once for each kernel. */
+  FINISHED, /* After GO_AND_WAIT. `result` is 0 if the copy has run to its end. */
   DONE,     /* The last order has its `result`, which is 0 if it failed. */
 };
 
@@ -69,6 +69,7 @@ struct hook {
   struct unit *unit, *units;
   struct record *records;
   /* The adapter's. */
+  word is_muted; /* While the debugger calls a function, which a halt would abandon with the hook's lock held. */
   word order, generation, asks;
   word credit; /* A unit built with -G may launch this many threads before the hook asks about it. */
   word holds_copies, window_count;

@@ -23,8 +23,9 @@ function table(rows: string[][]): string {
 const placeText = ({ path, line }: Place): string => (path ? `${path}:${line}` : "no source");
 
 export function focusLine(focus: Omit<Focus, "threadId">): string {
-  const { kernelName, kernel, device, sm, warp, lane } = focus;
-  return `${kernelName}: kernel ${kernel} ${formatThread(focus)}, device ${device} sm ${sm} warp ${warp} lane ${lane}`;
+  const { kernelName, kernel, device, sm, warp, lane, launch } = focus;
+  const hardware = `device ${device} sm ${sm} warp ${warp} lane ${lane}`;
+  return `${kernelName}: kernel ${kernel} ${formatThread(focus)}, ${hardware}${launch ? `, launch ${launch}` : ""}`;
 }
 
 export function acrossTable({ block, values, summary }: AcrossResult): string {

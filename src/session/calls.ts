@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { DebuggerRefusal, debuggingErrors } from "../errors/debugging";
 import type { Commands } from "../gdb/commands";
 import { evaluate } from "../gdb/variables";
+import type { Hook } from "./hook/hook";
 
 export function wasInterrupted(error: unknown): boolean {
   return error instanceof DebuggerRefusal && /signal SIGSTOP/.test(error.withCause);
@@ -12,10 +13,14 @@ export class Calls extends EventEmitter<{ began: [what: string, cancel?: AbortSi
   /** Set by whoever interrupts the program, to take in a signal that would cut the next call short. */
   prepare: (gdb: Commands) => Promise<void> = () => Promise.resolve();
 
+  constructor(private readonly hook: Hook) {
+    super();
+  }
+
   /** `written` is what the user wrote for the expression. */
   async evaluate(gdb: Commands, expression: string, written: string, cancel?: AbortSignal): Promise<string> {
     await this.prepare(gdb);
-    return this.during(written, () => evaluate(gdb, expression), cancel);
+    return this.hook.whileMuted(gdb, () => this.during(written, () => evaluate(gdb, expression), cancel));
   }
 
   /** `what` is the thing that the user is told to be waiting for. */

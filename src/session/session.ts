@@ -41,6 +41,8 @@ import { frameOf, knownPosition, topFrameOf } from "./stack";
 import { readIn, type Context, type Stop, type Target } from "./stop";
 import { HostThreads } from "./threads";
 
+const EVALUATES = /^\s*(call|p|print|output|-data-evaluate-expression)\b/;
+
 /** Where the user wants to stop. It outlives a session, to serve the one after a restart. */
 export interface Wishes {
   breakpoints: BreakpointList;
@@ -214,14 +216,15 @@ export class Session {
     text: string,
     cancel?: AbortSignal,
   ): Promise<{ output: string; selected?: Owner }> {
-    const { scheduler, site, calls } = this.target;
+    const { scheduler, site, calls, hook } = this.target;
     context.stop.changes++;
     // The command may resume the program.
     await this.probes.prepare(context.stop);
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
       const run = (): Promise<string> => this.execution.allowingResume(() => runDebuggerCommand(gdb, site, text));
-      const output = await calls.during("the debugger", run, cancel);
+      const call = (): Promise<string> => calls.during("the debugger", run, cancel);
+      const output = await (EVALUATES.test(text) ? hook.whileMuted(gdb, call) : call());
       if (context.stop.isOver) return { output };
       // The command may have ended the session, and the debugger with it.
       const selected = await this.catchUp(gdb).catch(ignoreUserError);

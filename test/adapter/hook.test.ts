@@ -159,6 +159,25 @@ describe("the program notices nothing", () => {
     assert.equal(readFileSync(logFile, "utf8").match(/\*stopped.*SIGTRAP/g).length, 1);
   });
 
+  test("a function that is called from a watch may launch, and the hook goes on working", async (t) => {
+    const config = { program: buildLauncher(OPTIMISED), args: ["1"] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["advance"] });
+    await session.setBreakpoints(LAUNCHER, []);
+    await session.type("loop(1)");
+    assert.equal(await session.value("$launch"), "2");
+    assert.equal(await session.finish(), 0);
+    assert.deepEqual(runs(session), ["own advance", "own tally", "copy advance", "copy tally"]);
+  });
+
+  test("the console's run starts afresh, with its copies", async (t) => {
+    const config = { program: buildLauncher(OPTIMISED), args: ["1"] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["end"], "drift.cu": ["store"] });
+    await session.type("-exec run");
+    await session.stopped();
+    assert.equal(await session.value("$launch"), "2");
+    assert.deepEqual(runs(session), ["copy advance", "own tally", "copy advance", "own tally"]);
+  });
+
   test("its own SIGTRAP is a stop", async (t) => {
     const session = await DebugSession.launchAndStop(t, { program: buildLauncher(OPTIMISED), args: ["1", "trap"] });
     assert.match(session.stop.text, /^SIGTRAP/);
@@ -212,7 +231,7 @@ describe("copies", () => {
     await fenced.finish(false);
     assert.match(
       fenced.output(),
-      /cooperative copy.*\nplain own \w+ 6 60\ngraph\ntoo large: 1\n.*8 80\nmuch shared: 0\n/,
+      /cooperative copy.*\nplain own \w+ 6 60\ngraph\ntoo large: 1\nplain copy \w+ 8 80\nmuch shared: 0\n/,
     );
   });
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { DebugSession } from "../support/debugSession";
 import { assertAt, BUILDS, built, loggedBy, notesOf, usualOutput, whereIs } from "../support/probing";
-import { compile, temporaryFolder } from "../support/programs";
+import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 import { writeFiles } from "../support/projects";
 
 const TAGS = ["scaled", "anonymous", "globals", "constants", "managed", "large", "bounded", "indirect", "printing"];
@@ -33,6 +33,35 @@ for (const [build, flags] of Object.entries({ ...BUILDS, "-O3, from PTX": ["-O3"
     assert.equal(await session.outputAtEnd("swapped.cu"), usualOutput(config));
   });
 }
+
+test("all of dynamic shared memory can be captured, and nothing past it", async (t) => {
+  const place = { path: join(PROGRAMS, "swapped.cu"), line: lineOf("swapped.cu", "large") };
+  const capture = { ...place, expression: "floats[15 * 1024 - 200 + threadIdx.x]" };
+  const session = await DebugSession.launchAndStop(t, built("swapped.cu", [], { capture }));
+  const { reached, unreadable, statistics } = await session.request("cuda/captured");
+  assert.deepEqual([reached, unreadable, statistics.max], [200, 56, "15359"]);
+});
+
+test("a kernel linked with -rdc is left to the debugger, which still stops in the right thread", async (t) => {
+  const config = built("gated.cu", ["-rdc=true"]);
+  const session = await DebugSession.launchAndStop(t, config, {
+    "gated.cu": [{ tag: "odd", condition: "blockIdx.x == 3 && i == 391" }],
+  });
+  assert.deepEqual(await whereIs(session), [3, 7, 1]);
+  assert.match(notesOf(session), /relocatable device code/);
+  assert.equal(await session.outputAtEnd("gated.cu"), usualOutput(config));
+});
+
+test("a release build of CUB's block algorithms is stopped in, stepped and left with the same output", async (t) => {
+  const config = built("collectives.cu", ["-O3"], { args: ["reduce"] });
+  const session = await DebugSession.launchAndStop(t, config, {
+    "collectives.cu": [{ tag: "sum", condition: "threadIdx.x == 5" }],
+  });
+  assert.match(notesOf(session), /tested on the GPU\. A -G copy/);
+  assert.equal((await whereIs(session))[1], 5);
+  assert.equal((await session.go("next")).line, lineOf("collectives.cu", "sum") + 1);
+  assert.equal(await session.outputAtEnd("collectives.cu"), usualOutput(config));
+});
 
 test("fenced copies give the same results", async (t) => {
   const config = built("swapped.cu", ["-O3", "-arch=compute_75"]);

@@ -28,7 +28,7 @@ const files = {
   ".vscode/launch.json": { configurations: [configuration] },
   ".vscode/settings.json": { "lanewise.clangd.mode": "off", "lanewise.showKernelCodeLens": false },
 };
-const launchedWith = (pattern) => eventually(() => assert.match(readFileSync(logFile, "utf8"), pattern));
+const traced = (pattern) => eventually(() => assert.ok(pattern.test(readFileSync(logFile, "utf8")), `${pattern}`));
 
 inProject("launches", files, (projectTest) => {
   projectTest("the Launches view lists them, and restarts at one", async (ui) => {
@@ -38,8 +38,8 @@ inProject("launches", files, (projectTest) => {
     const rows = ui.rows("Launches");
     await shows(rows.first(), new RegExp(`^6 tally ?<<<1, 256>>> · launcher\\.c:${lineOf(LAUNCHER, "tally")}$`));
     await ui.contextMenu(rows.filter({ hasText: /^3/ }), "Restart and Stop Here");
-    await launchedWith(/"stopAtLaunch":3/);
-    await shows(ui.focusItem, /No kernel/);
+    await traced(/break_on_launch application[^]*"command":"exceptionInfo"/);
+    await ui.page.locator(".exception-widget").waitFor();
   });
 
   projectTest("Reload Kernel puts an error in Problems, and takes it out with the fix", async (ui) => {
@@ -74,8 +74,8 @@ inProject("launches", files, (projectTest) => {
     await shows(view.locator(".readout"), /^block \(3038,0,0\) thread \(49,0,0\): v = NaN/);
     await view.locator("canvas").press("Enter");
     await ui.quickRows.filter({ hasText: "Restart and stop in block (3038,0,0)" }).click();
-    await launchedWith(/"runTo":\{[^}]*"focus":"block \(3038,0,0\) thread \(49,0,0\)","launch":7\}/);
-    await shows(ui.focusItem, /No kernel/);
-    await ui.stop();
+    await traced(/--line 13[^]*"command":"exceptionInfo"/);
+    await ui.page.keyboard.press("F5");
+    await traced(/before a thread with \$launch == 7 && blockIdx\.x == 3038 .* threadIdx\.x == 49 /);
   });
 });

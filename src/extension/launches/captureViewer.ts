@@ -16,6 +16,7 @@ async function save(session: vscode.DebugSession, capture: CaptureData): Promise
   const folder = session.workspaceFolder?.uri ?? vscode.Uri.file(homedir());
   const name = `${capture.expression.match(/\w+/g)?.join("_") ?? "capture"}_${capture.launch}.csv`;
   const file = await vscode.window.showSaveDialog({
+    title: "Save the Capture",
     defaultUri: vscode.Uri.joinPath(folder, name),
     filters: { CSV: ["csv"] },
   });

@@ -39,7 +39,9 @@ function stepsIn(listing: string, { file }: Command, { target, machine }: Image,
   for (const [, name, value] of lines.map((line) => /^(\w+)=(.*)$/.exec(line) ?? [])) if (name) env[name] = value;
   const commands = lines
     .filter((line) => !/^\w+=/.test(line))
-    .map((line) => split(line).map((word, at) => (at > 0 ? word : word.replace(/^\$(\w+)/, (_, n) => `${env[n]}`))));
+    .map((line) =>
+      split(line).map((word, at) => (at > 0 ? word : word.replace(/^\$(\w+)/, (_, name: string) => env[name] ?? ""))),
+    );
   const running = (name: string): string[][] => commands.filter(([program = ""]) => basename(program) === name);
   const assembler = running("ptxas").find((words) => words.includes(`-arch=${target}`));
   const cicc = running("cicc").find((words) =>

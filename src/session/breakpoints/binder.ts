@@ -27,7 +27,7 @@ export class Binder {
   private readonly earlierHits = new WeakMap<Breakpoint, number>();
 
   /** Why a breakpoint is not to be set for the time being. */
-  restOf = (_breakpoint: Breakpoint): string | undefined => undefined;
+  restOf: (breakpoint: Breakpoint) => string | undefined = () => undefined;
 
   constructor(
     private readonly target: Target,

@@ -1,8 +1,12 @@
 /** Reads and writes the launch hook's memory. All of it needs a halted program. */
 import { hookErrors } from "../../errors/copies";
+import { ignoreUserError } from "../../errors/userError";
+import type { Commands } from "../../gdb/commands";
+import type { News } from "../../gdb/gdb";
 import { readHostBytes, writeHostBytes } from "../../gdb/memory";
 import { staticAddressOf } from "../../gdb/symbols";
-import type { Stop, Target } from "../stop";
+import type { Site } from "../../host/site";
+import type { Job } from "../scheduler";
 import {
   ASKS,
   bytesOfWords,
@@ -38,18 +42,28 @@ export interface HookState extends Omit<Fields<typeof HOOK>, "event" | "launches
 
 export type HookUnit = Fields<typeof UNIT> & { address: bigint };
 
+/** What the hook needs of a `Stop`. */
+interface Halted {
+  readonly target: { usesCuda: boolean };
+  read<Result>(job: Job<Result>): Promise<Result>;
+  list<Result>(job: Job<Result>): Promise<Result>;
+}
+
+const SYMBOL = "lanewise_hook";
 const PAGE_BYTES = 4096n;
 
 export class Hook {
   /** It has been seen to count a launch. */
   hasStarted = false;
+  /** A grid stays in its launch, so only its first stop costs anything. */
+  readonly launchesOfGrids = new Map<string, { launch: number; kernelLaunch: number }>();
   private address: bigint | undefined;
   private isLoaded = false;
   private readonly texts = new Map<bigint, string>();
 
   /** `place` is the hook's path on the program's machine, or why it has none. */
   constructor(
-    private readonly target: Pick<Target, "news" | "site">,
+    private readonly target: { news: News; site: Site },
     private place: string | Error,
   ) {
     const { news } = target;
@@ -58,11 +72,14 @@ export class Hook {
       this.isLoaded ||= path === this.place;
       if (/\/libcuda\.so/.test(path) && !this.isLoaded && !this.whyAbsent) this.place = hookErrors.notLoaded();
     });
-    news.on("libraryUnloaded", (path) => {
-      if (path !== this.place) return;
-      [this.isLoaded, this.hasStarted, this.address] = [false, false, undefined];
-      this.texts.clear();
-    });
+    news.on("libraryUnloaded", (path) => path === this.place && this.forget());
+    news.on("processExited", () => this.forget());
+  }
+
+  private forget(): void {
+    [this.isLoaded, this.hasStarted, this.address] = [false, false, undefined];
+    this.texts.clear();
+    this.launchesOfGrids.clear();
   }
 
   get whyAbsent(): string | undefined {
@@ -76,9 +93,9 @@ export class Hook {
   }
 
   /** Nothing until the first launch or fork. */
-  async state(stop: Stop): Promise<HookState | undefined> {
+  async state(stop: Halted): Promise<HookState | undefined> {
     if (!this.isLoaded || !stop.target.usesCuda) return undefined;
-    this.address ??= await stop.list((gdb) => staticAddressOf(gdb, "lanewise_hook"));
+    this.address ??= await stop.list((gdb) => staticAddressOf(gdb, SYMBOL));
     if (this.address === undefined) return undefined;
     const fields = fieldsOf(HOOK, await this.read(stop, this.address, WORD * HOOK.length));
     if (fields.version !== BigInt(VERSION) || (!fields.started && !fields.event)) return undefined;
@@ -87,12 +104,22 @@ export class Hook {
     return { ...fields, launches, subject, event: EVENTS[Number(fields.event)] ?? "none" };
   }
 
-  read(stop: Stop, address: bigint, count: number): Promise<Buffer> {
+  /** For a job that calls a function of the program. `gdb` is that job's. */
+  async whileMuted<Result>(gdb: Commands, call: () => Promise<Result>): Promise<Result> {
+    const address = this.isLoaded ? (this.address ??= await staticAddressOf(gdb, SYMBOL)) : undefined;
+    if (address === undefined) return call();
+    const mute = (isMuted: number): Promise<void> =>
+      writeHostBytes(gdb, address + offsetOf(HOOK, "isMuted"), bytesOfWords([isMuted])).catch(ignoreUserError);
+    await mute(1);
+    return call().finally(() => mute(0));
+  }
+
+  read(stop: Halted, address: bigint, count: number): Promise<Buffer> {
     return stop.list((gdb) => readHostBytes(gdb, address, count, this.target.site));
   }
 
   /** The hook never frees or changes a string. */
-  async text(stop: Stop, address: bigint): Promise<string> {
+  async text(stop: Halted, address: bigint): Promise<string> {
     let bytes = Buffer.alloc(0);
     while (!this.texts.has(address)) {
       const at = address + BigInt(bytes.length);
@@ -102,34 +129,34 @@ export class Hook {
     return this.texts.get(address) ?? "";
   }
 
-  async unitAt(stop: Stop, address: bigint): Promise<HookUnit> {
+  async unitAt(stop: Halted, address: bigint): Promise<HookUnit> {
     return { address, ...fieldsOf(UNIT, await this.read(stop, address, WORD * UNIT.length)) };
   }
 
-  async units(stop: Stop): Promise<HookUnit[]> {
+  async units(stop: Halted): Promise<HookUnit[]> {
     const units: HookUnit[] = [];
     for (let next = (await this.state(stop))?.units; next; next = units.at(-1)?.next)
       units.push(await this.unitAt(stop, next));
     return units;
   }
 
-  async setPolicy(stop: Stop, { generation, asks, credit, holdsCopies, windows }: Policy): Promise<void> {
+  async setPolicy(stop: Halted, { generation, asks, credit, holdsCopies, windows }: Policy): Promise<void> {
     const bounds = windows.flatMap((window) => WINDOW.map((name) => window[name]));
     const words = [generation, ASKS.indexOf(asks), credit, Number(holdsCopies), windows.length, ...bounds];
     await this.write(stop, offsetOf(HOOK, "generation"), bytesOfWords(words));
   }
 
   /** The hook asks about the unit again when the policy has another generation. */
-  async markPlanned(stop: Stop, { address }: HookUnit, generation: number): Promise<void> {
+  async markPlanned(stop: Halted, { address }: HookUnit, generation: number): Promise<void> {
     await stop.read((gdb) => writeHostBytes(gdb, address + offsetOf(UNIT, "generation"), bytesOfWords([generation])));
   }
 
-  async order(stop: Stop, order: Order, text?: string): Promise<void> {
+  async order(stop: Halted, order: Order, text?: string): Promise<void> {
     if (text !== undefined) await this.write(stop, BigInt(TEXT_AT), Buffer.from(`${text}\0`));
     await this.write(stop, offsetOf(HOOK, "order"), bytesOfWords([ORDERS.indexOf(order)]));
   }
 
-  private write(stop: Stop, offset: bigint, bytes: Buffer): Promise<void> {
+  private write(stop: Halted, offset: bigint, bytes: Buffer): Promise<void> {
     return stop.read((gdb) => writeHostBytes(gdb, (this.address ?? 0n) + offset, bytes));
   }
 }

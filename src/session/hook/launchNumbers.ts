@@ -6,12 +6,10 @@ import { formatDim } from "../../protocol/coordinates";
 import { isLaunchName, LAUNCH_NAMES } from "../../protocol/launches";
 import { kernelById, kernelsAt } from "../grid/residency";
 import { isGpu, type Owner } from "../scheduler";
-import type { Stop, Target } from "../stop";
+import type { Stop } from "../stop";
 import { tokenize } from "../values/syntax/tokens";
 import { recentLaunches, streamHeads, type LaunchRecord } from "./records";
 
-/** A grid stays in its launch, so only its first stop costs anything. */
-const known = new WeakMap<Target, Map<string, LaunchRecord>>();
 const MOST_KNOWN = 256;
 
 const shapeOf = (grid: Kernel["gridDim"], block: Kernel["blockDim"]): string => formatDim(grid) + formatDim(block);
@@ -39,13 +37,16 @@ async function findLaunch(stop: Stop, kernel: Kernel): Promise<LaunchRecord | un
   return fitting[alike.filter(({ grid }) => grid < kernel.grid).length];
 }
 
-export async function launchOfKernel(stop: Stop, kernel: Kernel): Promise<LaunchRecord | undefined> {
+export async function launchOfKernel(
+  stop: Stop,
+  kernel: Kernel,
+): Promise<Pick<LaunchRecord, "launch" | "kernelLaunch"> | undefined> {
   if (stop.target.hook.whyAbsent) return undefined;
-  const launches = known.get(stop.target) ?? new Map<string, LaunchRecord>();
+  const launches = stop.target.hook.launchesOfGrids;
   const key = `${kernel.device} ${kernel.kernel} ${kernel.grid}`;
   const launch = launches.get(key) ?? (await findLaunch(stop, kernel));
   if (launches.size === MOST_KNOWN) launches.clear();
-  if (launch) known.set(stop.target, launches.set(key, launch));
+  if (launch) launches.set(key, { launch: launch.launch, kernelLaunch: launch.kernelLaunch });
   return launch;
 }
 

@@ -21,7 +21,7 @@ export type Order = (typeof ORDERS)[number];
 
 export const HOOK = [
   ...(["version", "started", "launches", "event", "subject", "result", "unit", "units", "records"] as const),
-  ...(["order", "generation", "asks", "credit", "holdsCopies", "windowCount"] as const),
+  ...(["isMuted", "order", "generation", "asks", "credit", "holdsCopies", "windowCount"] as const),
 ] as const;
 export const WINDOW = ["first", "last", "firstOfKernel", "lastOfKernel"] as const;
 export const TEXT_AT = WORD * (HOOK.length + WINDOWS * WINDOW.length);

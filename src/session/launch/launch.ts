@@ -85,10 +85,11 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   const [knowsCuda] = await Promise.all([gdb.hasCommand("cuda-info-kernels"), applySettings(gdb, config)]);
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;
-  const hook = await placeHook(plan, knowsCuda, far, resources.scratch).catch((error: unknown) => error as Error);
+  const place = await placeHook(plan, knowsCuda, far, resources.scratch).catch((error: unknown) => error as Error);
+  const hook = new Hook({ news: gdb, site }, place);
   const target: Target = {
-    ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(), paths: gdb.paths },
-    ...{ site, sources: new SourceOutlines(), knowsCuda, hook: new Hook({ news: gdb, site }, hook) },
+    ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(hook), paths: gdb.paths },
+    ...{ site, sources: new SourceOutlines(), knowsCuda, hook },
     ...{ live: !dump, hasHost: dump?.hasHost ?? true, usesCuda: !!dump, breaksOnLaunch: false },
     programInWsl: config.wsl && far?.program && !server ? gdb.paths.toNear(far.program) : undefined,
   };
@@ -99,7 +100,7 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   else if (program && !far && process.platform === "win32") {
     await prepareWindowsProgram(gdb, plan, program, client, resources);
   } else if (program)
-    await prepareOwnProgram(gdb, plan, program, far, typeof hook === "string" ? hook : undefined, client, resources);
+    await prepareOwnProgram(gdb, plan, program, far, typeof place === "string" ? place : undefined, client, resources);
   await runCommands(started, "initCommands", config.initCommands, client);
   await runCommands(started, "setupCommands", config.setupCommands, client);
   if (server) await loadConfiguredImage(started, plan);

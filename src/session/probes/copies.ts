@@ -37,7 +37,7 @@ interface Work {
 
 export class Copies {
   private readonly works = new Map<bigint, Work>();
-  private readonly results = new WeakMap<object, Map<string, Promise<unknown>>>();
+  private results = new WeakMap<object, Map<string, Promise<unknown>>>();
 
   constructor(
     private readonly target: Target,
@@ -55,6 +55,11 @@ export class Copies {
 
   forget({ address }: HookUnit): void {
     delete this.works.get(address)?.current;
+  }
+
+  forgetAll(): void {
+    this.works.clear();
+    this.results = new WeakMap();
   }
 
   choiceFor(unit: Unit, wish: Wish): Promise<Choice | undefined> {

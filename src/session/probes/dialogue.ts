@@ -13,6 +13,8 @@ export interface Answer {
   text?: string;
   /** Takes the order's result, at the hook's next halt. */
   onDone?(stop: Stop, result: bigint): Promise<void> | void;
+  /** For a program that ends before that. */
+  onAbandoned?(): void;
 }
 
 /** Leaves the hook without an answer, so that it asks again when the program goes on. */
@@ -48,5 +50,5 @@ export function share(
     else file.forgetName();
     onShared(address === 0n ? undefined : { file, address });
   };
-  return { order: "share", text: file.path, onDone };
+  return { order: "share", text: file.path, onDone, onAbandoned: () => file.close() };
 }

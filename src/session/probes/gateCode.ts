@@ -24,6 +24,7 @@ export function declarations(counting: number[]): string {
   return [
     `${words("lanewise_state", (MAX_GATES + 1) * GATE.length)} = {${STATE_MAGIC}};`,
     `${words("lanewise_ranges", 1 + 2 * MAX_RANGES)};`,
+    ".extern .shared .align 1 .b8 lanewise_dynamic[];",
     ...counting.map((slot) => `${words(`lanewise_warps${slot}`, WARP_SLOTS)};`),
   ].join("\n");
 }
@@ -100,7 +101,7 @@ export function isReadable(address: string, size: string, alignment: string, tru
     `sub.u64 a, %3, 1; and.b64 a, a, %1; setp.eq.u64 p, a, 0; @!p bra $done;
     isspacep.local q, %1; setp.ne.u32 p, ${Number(trustsLocal)}, 0; @q bra $done;
     isspacep.shared q, %1; @!q bra $global;
-    cvta.to.shared.u64 a, %1; add.u64 a, a, %2; mov.u32 m, %total_smem_size; cvt.u64.u32 b, m;
+    cvta.to.shared.u64 a, %1; add.u64 a, a, %2; mov.u32 m, %dynamic_smem_size; cvt.u64.u32 b, m; mov.u64 c, lanewise_dynamic; add.u64 b, b, c;
     setp.le.u64 p, a, b; bra $done;
     $global: mov.u64 f, lanewise_ranges; mov.u64 a, 0; ld.global.u64 b, [f];
     $search: setp.lt.u64 p, a, b; @!p bra $done;

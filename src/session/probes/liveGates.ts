@@ -67,7 +67,7 @@ export class LiveGates {
   add(gate: LiveGate): void {
     this.gates.push(gate);
     if (gate.role === "logs")
-      this.timer ??= setInterval(() => this.client.backlog?.() ?? this.printLogs(), LOG_INTERVAL_MS).unref();
+      this.timer ??= setInterval(() => void (this.client.backlog?.() ?? this.printLogs()), LOG_INTERVAL_MS).unref();
   }
 
   /** Before any hit at this halt is judged. The hit that a gate has stopped for is left for the judge to count. */

@@ -1,9 +1,8 @@
 /** Keeps the launch hook, the copies and their gates in line with what the user wants. */
 import { basename, resolve } from "node:path";
-import { CompileFailure, copyErrors } from "../../errors/copies";
+import { copyErrors } from "../../errors/copies";
 import { debuggingErrors } from "../../errors/debugging";
 import { runProblems } from "../../errors/doctor";
-import { ignoreUserError } from "../../errors/userError";
 import type { Halt } from "../../gdb/halt";
 import { runsHere, type LaunchPlan } from "../../host/launchPlan";
 import { findTool } from "../../host/toolkit";
@@ -11,9 +10,10 @@ import { FINDING_EVENT } from "../../protocol/findings";
 import type { CaptureRequest, ReloadResult } from "../../protocol/launches";
 import type { BreakpointController } from "../breakpoints/controller";
 import type { Breakpoint, BreakpointList } from "../breakpoints/list";
-import { withProgress, type SessionClient, type StopReport } from "../client";
+import type { SessionClient, StopReport } from "../client";
 import type { Execution } from "../execution/execution";
 import { ownerOf } from "../execution/motions";
+import { isOver } from "../execution/runState";
 import type { Policy } from "../hook/hook";
 import { recentLaunches } from "../hook/records";
 import { userFrameLevel } from "../stack";
@@ -24,6 +24,7 @@ import { Goals } from "./goals";
 import { LiveGates } from "./liveGates";
 import { Notes } from "./notes";
 import { planFor } from "./plan";
+import { reload } from "./reload";
 import { Responder, type Wishes } from "./responder";
 import { Schedule } from "./schedule";
 import { Units } from "./units";
@@ -70,6 +71,8 @@ export class Probes {
     const copies = new Copies(target, this.units, this.gates, client, () => execution.isWanted);
     this.responder = new Responder(this.units, copies, this.goals, this.notes);
     breakpoints.binder.restOf = (breakpoint) => this.restOf(breakpoint);
+    // The console's `run` starts another process.
+    target.news.on("processExited", () => this.onProcessEnded());
   }
 
   /** Whether a breakpoint in an optimised kernel has a -G copy, or may get one. */
@@ -96,6 +99,7 @@ export class Probes {
   async sync(): Promise<void> {
     const { hook } = this.target;
     const { execution } = this.parts;
+    if (isOver(execution.state)) return;
     this.schedule.follow(this.list.all);
     this.notes.foresee(this.wishes().later.plan, hook.whyAbsent);
     if (hook.whyAbsent) return;
@@ -155,8 +159,7 @@ export class Probes {
 
   async capture(stop: Stop, request: CaptureRequest): Promise<void> {
     const { hook } = this.target;
-    if (hook.whyAbsent) throw copyErrors.noHook(hook.whyAbsent);
-    if (!runsHere(this.plan)) throw copyErrors.notHere();
+    this.requireCopies();
     this.goals.startCapture(
       { ...request, path: resolve(this.plan.cwd, request.path) },
       (await hook.state(stop))?.launches ?? 0,
@@ -164,33 +167,10 @@ export class Probes {
     await this.sync();
   }
 
-  async reload(path: string, client: Pick<SessionClient, "progress">): Promise<ReloadResult> {
-    const { hook } = this.target;
-    if (hook.whyAbsent) throw copyErrors.noHook(hook.whyAbsent);
-    if (!runsHere(this.plan)) throw copyErrors.notHere();
+  reload(path: string, client: Pick<SessionClient, "progress">): Promise<ReloadResult> {
+    this.requireCopies();
     if (this.isPinned) throw copyErrors.instructionBreakpoint();
-    const units = await this.whenHalted(async (stop) => {
-      const found = [];
-      for (const loaded of await hook.units(stop))
-        if (!(await this.units.isPrebuilt(stop, loaded)))
-          found.push(await this.units.of(stop, loaded).catch(ignoreUserError));
-      return found.flatMap((unit) => unit ?? []);
-    });
-    try {
-      const kernels = await withProgress(client, `Compiling ${basename(path)}`, ({ signal }) => {
-        signal.addEventListener("abort", () => this.units.workshop.cancel());
-        return this.units.reload(units, resolve(this.plan.cwd, path));
-      });
-      const fromLaunch = await this.whenHalted(async (stop) => ((await hook.state(stop))?.launches ?? 0) + 1);
-      const message =
-        kernels.length > 0
-          ? `Reloaded ${kernels.join(", ")}. The new code runs from launch ${fromLaunch} on, except in graphs.`
-          : "Reloaded. No kernel's code differs from the program's.";
-      return { kernels, fromLaunch, problems: [], message };
-    } catch (error) {
-      if (!(error instanceof CompileFailure)) throw error;
-      return { kernels: [], fromLaunch: 0, problems: error.problems, message: `${error.message} The old code stays.` };
-    }
+    return reload(resolve(this.plan.cwd, path), this.units, client, (job) => this.whenHalted(job));
   }
 
   /** `hasFaulted`: the user has seen a GPU exception. */
@@ -200,7 +180,12 @@ export class Probes {
     for (const breakpoint of this.list.all) {
       const { target, condition, internal } = breakpoint.spec;
       const outcome = this.schedule.outcomeOf(breakpoint);
-      if (internal || !outcome || !this.restOf(breakpoint) || this.parts.breakpoints.binder.wasHit(breakpoint))
+      if (
+        internal ||
+        !outcome ||
+        this.parts.breakpoints.binder.bindings.some((each) => each.breakpoint === breakpoint) ||
+        this.parts.breakpoints.binder.wasHit(breakpoint)
+      )
         continue;
       const place = target.kind === "line" ? ` at ${basename(target.path)}:${target.line}` : "";
       const why =
@@ -218,9 +203,21 @@ export class Probes {
 
   end(): void {
     this.units.workshop.cancel();
-    this.gates.end();
+    this.onProcessEnded();
     this.goals.endCapture();
     for (const job of this.waiting.splice(0)) void job(undefined);
+  }
+
+  private requireCopies(): void {
+    const { whyAbsent } = this.target.hook;
+    if (whyAbsent) throw copyErrors.noHook(whyAbsent);
+    if (!runsHere(this.plan)) throw copyErrors.notHere();
+  }
+
+  private onProcessEnded(): void {
+    this.sent = "";
+    this.gates.end();
+    this.responder.onProcessEnded();
   }
 
   private whenHalted<Result>(job: (stop: Stop) => Promise<Result>): Promise<Result> {

@@ -48,6 +48,13 @@ export class Responder {
     }
   }
 
+  /** The next process starts with no copy. */
+  onProcessEnded(): void {
+    this.pending?.onAbandoned?.();
+    this.pending = undefined;
+    this.copies.forgetAll();
+  }
+
   private async answer(stop: Stop, state: HookState, wishes: () => Wishes): Promise<Answer> {
     const { topic, goals } = this;
     const { hook } = stop.target;

@@ -2,10 +2,10 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { architectureName, readUnits, runsOn } from "../../diagnose/doctor/fatbin";
-import { copyErrors, reloadErrors } from "../../errors/copies";
+import { copyErrors } from "../../errors/copies";
+import { ignoreUserError } from "../../errors/userError";
 import { MAX_VALUE_BYTES } from "../../gdb/memory";
 import type { Image } from "../../host/copies/image";
-import { realPath } from "../../host/copies/names";
 import { Unit } from "../../host/copies/unit";
 import { Workshop } from "../../host/copies/workshop";
 import { runsHere, type LaunchPlan } from "../../host/launchPlan";
@@ -49,17 +49,16 @@ export class Units {
     return unit;
   }
 
-  /** Gives the kernels that have changed. Either all units that include the file take the edit, or none does. */
-  async reload(units: Unit[], path: string): Promise<string[]> {
-    const edits = [];
-    for (const unit of new Set(units)) {
-      const edit = await unit.readEdit(realPath(path));
-      if (edit) edits.push({ unit, ...edit });
+  /** Those that have been launched from, and can have copies. */
+  async launched(stop: Stop): Promise<Set<Unit>> {
+    const units = new Set<Unit>();
+    for (const loaded of await this.target.hook.units(stop)) {
+      const unit = (await this.isPrebuilt(stop, loaded))
+        ? undefined
+        : await this.of(stop, loaded).catch(ignoreUserError);
+      if (unit) units.add(unit);
     }
-    if (edits.length === 0) throw reloadErrors.noKernel(basename(path));
-    for (const { unit, source } of edits) unit.edited = source;
-    this.edits++;
-    return [...new Set(edits.flatMap(({ changed }) => changed))];
+    return units;
   }
 
   private async imageOf(stop: Stop, { image: address, origin, architecture }: HookUnit): Promise<Image> {

@@ -41,13 +41,14 @@ const answer: Commands["mi"] = (command, _address, _format, width = "", _rows, c
 };
 
 export async function rehearse(real: Gdb, site: Site): Promise<void> {
+  const hook = new Hook({ news: real, site }, hookErrors.notLaunched());
   const target: Target = {
     ...{
       news: real,
       paths: real.paths,
-      calls: new Calls(),
+      calls: new Calls(hook),
       site,
-      hook: new Hook({ news: real, site }, hookErrors.notLaunched()),
+      hook,
       scheduler: new Scheduler(real),
       sources: new SourceOutlines(),
     },

@@ -1,8 +1,10 @@
 /** The scopes of a frame. */
+import { ignoreRefusal } from "../../errors/debugging";
 import { listRegisters } from "../../gdb/variables";
 import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { formatMask } from "../../protocol/hex";
 import { kernelById, locate, warpHolding, warpsOf } from "../grid/residency";
+import { launchOfKernel } from "../hook/launchNumbers";
 import { isGpu } from "../scheduler";
 import { frameKey } from "../stack";
 import { readIn, type Context, type Stop } from "../stop";
@@ -34,6 +36,7 @@ export async function cudaCoordinates(stop: Stop, thread: GpuThread): Promise<Va
   const warp = warpHolding(thread.thread, kernel, await warpsOf(stop, kernel, thread.block));
   const mask = (name: string, bits = 0): Variable => ({ name, text: formatMask(bits) });
   const { cluster, clusterDim } = focus;
+  const launch = await launchOfKernel(stop, kernel).catch(ignoreRefusal);
   return [
     dimValue("threadIdx", focus.thread),
     dimValue("blockIdx", focus.block),
@@ -41,6 +44,7 @@ export async function cudaCoordinates(stop: Stop, thread: GpuThread): Promise<Va
     dimValue("gridDim", kernel.gridDim),
     ...(cluster && clusterDim ? [dimValue("clusterIdx", cluster), dimValue("clusterDim", clusterDim)] : []),
     { name: "kernel", text: `${kernel.kernel} (${kernel.name})` },
+    ...(launch ? [{ name: "launch", text: String(launch.launch), expression: "$launch" }] : []),
     { name: "device", text: String(focus.device) },
     { name: "SM", text: String(focus.sm) },
     { name: "warp", text: String(focus.warp) },

@@ -4,6 +4,7 @@ import { fitNumber, type Plane } from "./plane";
 /** Room for the axes' labels, in pixels. */
 export const MARGIN = { left: 56, top: 20 };
 const SMALLEST_NUMBERED_CELL = 24;
+const RING_RADIUS = 7;
 
 /** What part of the plane is on screen: the element at the top left, and the pixels that one element takes. */
 export interface Viewport {
@@ -90,6 +91,16 @@ export function paint(context: CanvasRenderingContext2D, { plane, view, cursor, 
     }
   };
 
+  const paintRings = (): void => {
+    context.lineWidth = 2;
+    for (const { column, row } of plane.oddities) {
+      context.strokeStyle = PALETTE[plane.shade(column, row) ?? 0] ?? "";
+      context.beginPath();
+      context.arc(xOf(column + 0.5), yOf(row + 0.5), RING_RADIUS, 0, 2 * Math.PI);
+      context.stroke();
+    }
+  };
+
   const paintAxes = (): void => {
     const stepFor = (pixels: number): number => 2 ** Math.max(0, Math.ceil(Math.log2(pixels / cell)));
     context.clearRect(0, 0, width, MARGIN.top);
@@ -109,6 +120,7 @@ export function paint(context: CanvasRenderingContext2D, { plane, view, cursor, 
   context.textBaseline = "middle";
   paintColors();
   if (cell >= SMALLEST_NUMBERED_CELL) paintNumbers();
+  if (cell < RING_RADIUS) paintRings();
   if (cursor) paintCursor(cursor.column, cursor.row);
   paintAxes();
 }

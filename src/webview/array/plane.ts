@@ -2,6 +2,8 @@ import { decodeElements, formatElement, type Elements } from "../../protocol/ele
 import type { ArrayData } from "../../protocol/webviews";
 import { shadeOf } from "../shared/colors";
 
+const FEW = 64;
+
 /** An array laid out as slices of rows and columns. A 1-D array wraps into rows of a power of two. */
 export class Plane {
   readonly slices: number;
@@ -9,6 +11,7 @@ export class Plane {
   readonly columns: number;
   slice = 0;
   private readonly elements: Elements;
+  private readonly odditiesBySlice = new Map<number, { column: number; row: number }[]>();
   private readonly min: number;
   private readonly max: number;
 
@@ -59,6 +62,20 @@ export class Plane {
       }
     }
     return count === 0 ? undefined : alarm || Math.round(sum / count);
+  }
+
+  /** The NaNs and infinities of this slice, if they are few enough to be lost in the picture. */
+  get oddities(): { column: number; row: number }[] {
+    const { nans, infinities } = this.array.statistics;
+    const known = this.odditiesBySlice.get(this.slice);
+    if (known || nans + infinities === 0 || nans + infinities > FEW) return known ?? [];
+    const found = [];
+    for (let row = 0; row < this.rows; row++) {
+      for (let column = 0; column < this.columns; column++)
+        if (!Number.isFinite(Number(this.at(column, row) ?? 0))) found.push({ column, row });
+    }
+    this.odditiesBySlice.set(this.slice, found);
+    return found;
   }
 
   /** The index of the row's first element in a wrapped array, otherwise the row's own. */
