@@ -104,6 +104,18 @@ describe("counting launches", () => {
     assert.match(session.output("important"), /ended before launch 50/);
   });
 
+  test("a run to a thread of a later launch outlasts the stops before it", async (t) => {
+    const runTo = { path: join(PROGRAMS, "drift.cu"), line: lineOf("drift.cu", "store"), focus: "block 3", launch: 3 };
+    const config = { program: buildLauncher(DEBUG), args: ["1", "trap", "2"], runTo, debuggerPath: STAND_IN_DEBUGGER };
+    const session = await DebugSession.launchAndStop(t, config);
+    await session.finish();
+    assert.deepEqual(
+      runs(session).filter((run) => run.endsWith("advance")),
+      ["own advance", "copy advance", "own advance"],
+    );
+    assert.match(session.output("important"), /before a thread with \$launch == 3 && blockIdx\.x == 3 /);
+  });
+
   test("a logpoint can name the launch", async (t) => {
     const logpoint = { tag: "stepped", logMessage: "{$launch}/{$kernelLaunch}" };
     const session = await DebugSession.launch(

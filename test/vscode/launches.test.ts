@@ -76,6 +76,11 @@ inProject("launches", files, (projectTest) => {
     await ui.quickRows.filter({ hasText: "Restart and stop in block (3038,0,0)" }).click();
     await traced(/--line 13[^]*"command":"exceptionInfo"/);
     await ui.page.keyboard.press("F5");
-    await traced(/before a thread with \$launch == 7 && blockIdx\.x == 3038 .* threadIdx\.x == 49 /);
+    await ui.focusItem.waitFor({ state: "hidden" });
+    await ui.command("Debug Console: Focus on Debug Console View");
+    await shows(
+      ui.page.locator(".repl"),
+      /before a thread with \$launch == 7 && blockIdx\.x == 3038 .* threadIdx\.x == 49 /,
+    );
   });
 });

@@ -11,9 +11,10 @@ let plane: ThreadPlane | undefined;
 
 const readout = element("output", { className: "code readout" });
 const picture = new Picture(
-  (text) => (readout.textContent = text && `${text}. Click or press Enter to stop there.`),
+  (text) => (readout.textContent = text),
   (column, row) => plane && send({ kind: "stop", ...plane.threadOf(column, row) }),
 );
+picture.canvas.title = "Click a thread, or press Enter, to stop there in a new run";
 const subject = element("span", { className: "subject" });
 const statistics = element("span", { className: "statistics" });
 const finders = element("span", { className: "tools" });
