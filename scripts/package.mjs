@@ -10,7 +10,7 @@ const STAGE = resolve(".cache/vsix");
 
 installPackages();
 build();
-buildHook(true);
+if (!process.argv.includes("--this-machine")) buildHook(true);
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const hasRepository = manifest.repository !== undefined;
 rmSync(STAGE, { recursive: true, force: true });

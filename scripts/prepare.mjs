@@ -24,4 +24,6 @@ if (!existsSync("node_modules/esbuild")) {
   run(process.execPath, args, { stdio: ["ignore", process.stderr, process.stderr] });
 }
 build();
+if (process.env.npm_command === "pack")
+  run(process.execPath, ["scripts/hooks.mjs"], { stdio: ["ignore", process.stderr, process.stderr] });
 undoLinkToTemporaryClone();

@@ -1,4 +1,5 @@
-// Retakes docs/images/*.png in real VS Code. With --both-themes, every view also goes to .cache/screenshots in both.
+// Retakes docs/images/*.png in real VS Code, or the scenes named.
+// With --both-themes, every view also goes to .cache/screenshots in both.
 import { bundleEach } from "./lib/bundle.mjs";
 import { installPackages, packageExtension, run } from "./lib/project.mjs";
 import { provideCompiler, provideCudaGdb, provideEditor } from "./lib/tools.mjs";

@@ -69,7 +69,7 @@ function serve(hint) {
 }
 
 installPackages();
-packageExtension();
+packageExtension(undefined, ["--this-machine"]);
 prepareProfile();
 const hint = chooseExample();
 provideCudaGdb();

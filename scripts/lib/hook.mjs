@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { findAll, run } from "./project.mjs";
-import { fromCondaForge } from "./tools.mjs";
+import { findConda, fromCondaForge } from "./tools.mjs";
 
 const SOURCES = "src/hook";
 const PROCESSORS = {
@@ -34,9 +34,9 @@ export function buildHook(everywhere = false) {
     const output = `dist/hook/linux-${processor}.so`;
     if (statSync(output, { throwIfNoEntry: false })?.mtimeMs > changed) continue;
     if (!everywhere && processor !== process.arch) continue;
-    const compiler = compilerFor(processor, everywhere);
+    const compiler = compilerFor(processor, everywhere && process.platform === "linux" && findConda());
     if (!compiler) {
-      console.error("No C compiler for Linux was found, so this build has no launch hook. Install gcc to get it.");
+      console.error(`No gcc for Linux on ${processor} was found, so this build has no launch hook for it.`);
       continue;
     }
     const stubs = join(".cache/hook", processor);

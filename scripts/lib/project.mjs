@@ -48,6 +48,6 @@ export function build() {
   run(process.execPath, ["esbuild.config.mjs"]);
 }
 
-export function packageExtension(options) {
-  run(process.execPath, ["scripts/package.mjs"], options);
+export function packageExtension(options, args = []) {
+  run(process.execPath, ["scripts/package.mjs", ...args], options);
 }

@@ -17,12 +17,14 @@ export function fromCondaForge(name, packages, program) {
   return path;
 }
 
+export function findConda() {
+  return [...findAll(["micromamba", "mamba", "conda"]), process.env.MAMBA_EXE, process.env.CONDA_EXE].find(Boolean);
+}
+
 /** `options` are conda's own. */
 export function createEnvironment(name, packages, options = []) {
   const prefix = join(TOOLS, name);
-  const [conda] = [...findAll(["micromamba", "mamba", "conda"]), process.env.MAMBA_EXE, process.env.CONDA_EXE].filter(
-    Boolean,
-  );
+  const conda = findConda();
   if (!conda) fail(`${name} is needed and was not found. Install micromamba, mamba or conda, which then fetches it.`);
   console.log(`Fetching ${packages.join(", ")} from conda-forge into ${prefix}`);
   rmSync(prefix, { recursive: true, force: true });

@@ -13,6 +13,7 @@ test("npm pack in a fresh clone gives a package that works with no dependencies"
   rmSync(repository, { recursive: true });
   const paths = files.map(({ path }) => path);
   assert.ok(paths.includes("dist/ThirdPartyNotices.txt") && paths.includes("LICENSE"));
+  assert.ok(paths.includes("dist/hook/linux-x64.so") && paths.includes("dist/hook/linux-arm64.so"));
   assert.deepEqual(
     paths.filter((path) => /^(src|test|scripts)\/|\.map$/.test(path)),
     [],

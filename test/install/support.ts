@@ -27,11 +27,12 @@ export function freshRepository(t) {
   return folder;
 }
 
-/** A launch needs the native terminal code, and a compressed dump the unpacker. */
+/** A launch needs the native terminal code and the hook, and a compressed dump the unpacker. */
 export async function assertDebugs(t, command) {
   const config = { program: compile("host.cpp"), args: ["values"] };
   const session = await DebugSession.launchAndStop(t, config, { "host.cpp": ["inner-return"] }, { command });
   assert.equal(await session.value("doubled"), "40");
+  assert.deepEqual(await session.request("cuda/launches"), { launches: [], total: 0 });
   assert.equal(await session.finish(), 0);
   assert.match(session.output(), /^1 3/);
   assert.equal(await (await DebugSession.openDump(t, "tiles", {}, { command })).value("coeff[2]"), "3");

@@ -21,6 +21,10 @@ test("one package under 2 MB serves every platform", () => {
   assert.deepEqual([manifest.os, manifest.cpu, manifest.dependencies], [undefined, undefined, undefined]);
   const elfMachine = (platform) => packaged(`dist/pty/${platform}.node`).readUInt16LE(18);
   assert.deepEqual([elfMachine("linux-x64"), elfMachine("linux-arm64")], [62, 183]);
+  assert.deepEqual(
+    ["x64", "arm64"].map((name) => packaged(`dist/hook/linux-${name}.so`).readUInt16LE(18)),
+    [62, 183],
+  );
 });
 
 test("it holds every file that its manifest names, and every page that its help links to", () => {

@@ -1,6 +1,8 @@
 // The scenes of docs/images. `npm run screenshots` runs this.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Locator } from "playwright-core";
+import { serveScene } from "../support/scene";
 import { startEditor } from "./support/server";
 import { shows, Workbench } from "./support/workbench";
 
@@ -107,6 +109,34 @@ async function fault() {
   await ui.stop();
 }
 
+/** From the messages that `npm run test:record` has recorded on a GPU. */
+async function drift() {
+  const file = join(folder, ".vscode/launch.json");
+  const { configurations } = JSON.parse(readFileSync(file, "utf8"));
+  const scene = {
+    type: "lanewise",
+    request: "launch",
+    name: "drift",
+    program: "drift",
+    debugServer: await serveScene(folder),
+  };
+  writeFileSync(file, JSON.stringify({ configurations: [...configurations, scene] }));
+  await page.setViewportSize({ width: 1600, height: 760 });
+  await ui.open("drift.cu", 13);
+  await ui.command("Debug: Add Conditional Breakpoint");
+  await page.locator(".breakpoint-widget").waitFor();
+  await page.waitForTimeout(SETTLE_MS);
+  await page.keyboard.insertText("v != v");
+  await page.keyboard.press("Enter");
+  await ui.start("drift");
+  await shows(ui.focusItem, /launch 3001/);
+  await shows((await ui.webview("canvas")).locator(".subject"), /launch 3001/);
+  await ui.showOnly("Variables", "Launches");
+  const group = (await page.locator(".editor-group-container").last().boundingBox())!;
+  await drag([group.x, 400], [1130, 400]);
+  await shoot("launches", "dark");
+}
+
 async function icon() {
   await page.setViewportSize({ width: 256, height: 256 });
   await page.goto(`data:image/svg+xml;base64,${readFileSync("docs/images/icon.svg", "base64")}`);
@@ -114,8 +144,10 @@ async function icon() {
   await page.screenshot({ path: "media/icon.png", omitBackground: true });
 }
 
+const wanted = process.argv.slice(2).filter((arg) => !arg.startsWith("--"));
 try {
-  for (const scene of [tiles, hang, fault, icon]) await scene();
+  for (const scene of [tiles, hang, fault, drift, icon])
+    if (wanted.length === 0 || wanted.includes(scene.name)) await scene();
 } catch (error) {
   await page.screenshot({ path: ".cache/failures/screenshots.png" });
   throw error;

@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { startEditor } from "./server";
 import { Workbench } from "./workbench";
 
-// All test files are bundled into one, so they share this editor.
+// The test files of one bundle share this editor.
 export const editor = await startEditor();
 after(() => editor.close());
 const workbench = new Workbench(editor.page, editor.folder, editor.logFile);
