@@ -89,7 +89,7 @@ async function testByDefault() {
   const others = sources.filter((file) => !inEditor.includes(file));
   installPackages();
   if (inEditor.length > 0) {
-    packageExtension();
+    packageExtension(undefined, ["--this-machine"]);
     await provideEditor();
   } else {
     build();
@@ -104,14 +104,10 @@ async function testByDefault() {
   // After the others, whose folders may hold an older cuda-gdb.
   provideCudaGdb();
   provideBinaryReaders();
-  // Node starts files in the order of their names, and the editor's take longest. Each bundle has an editor of its own.
-  const isAboutBuilding = (file) => /build|editing|nsight/.test(file);
-  const halves = [inEditor.filter(isAboutBuilding), inEditor.filter((file) => !isAboutBuilding(file))];
-  const editorBundles = halves.flatMap((files, half) =>
-    files.length > 0 ? bundleTogether(files, `_vscode${half}.test`) : [],
-  );
-  // Four at a time keep two cores busy, as the tests mostly wait.
-  runTests([...(await Promise.all(editorBundles)), ...(await bundleEach(others))], 4);
+  // Node starts files in the order of their names, and the editor's takes as long as all the others.
+  const editorBundles = inEditor.length > 0 ? [await bundleTogether(inEditor, "_vscode.test")] : [];
+  // Three at a time keep two cores busy, as the adapter's tests mostly wait.
+  runTests([...editorBundles, ...(await bundleEach(others))], 3);
 }
 
 await (suite === "gpu" ? testOnGpu() : suite ? testOptInSuite() : testByDefault());

@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { startEditor } from "./server";
 import { Workbench } from "./workbench";
 
-// The test files of one bundle share this editor.
+// All test files are bundled into one, so they share this editor.
 export const editor = await startEditor();
 after(() => editor.close());
 const workbench = new Workbench(editor.page, editor.folder, editor.logFile);
