@@ -134,6 +134,21 @@ for (const [kind, specs, target] of [
   });
 }
 
+test("dynamic shared memory, constants and a template's values can be read by a gate", async (t) => {
+  const { unit, source, folder } = unitOf(t, "swapped.cu", ["-G"]);
+  const plan = planOf(source, [
+    { tag: "large", condition: "floats[threadIdx.x] > sums[1] && weights[2].second" },
+    { tag: "scaled", logMessage: "{value * FACTOR} {total}" },
+  ]);
+  const choice = await choose(unit, { plan, debugCopies: true, fences: false });
+  assert.deepEqual(
+    choice.draft.added.flatMap(({ rungs }) => rungs),
+    Array(4).fill("plain"),
+    [...choice.draft.complaints].join(),
+  );
+  assert.match(await disassemble(folder, choice), /PMTRIG/);
+});
+
 test("a source that has changed since the build gives no copy", async (t) => {
   const { unit, source, edit } = unitOf(t, "swapped.cu", ["-G"]);
   edit("total = 5", "total = 6");

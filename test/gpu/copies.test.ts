@@ -55,7 +55,7 @@ test("a kernel linked with -rdc is left to the debugger, which still stops in th
 test("a release build of CUB's block algorithms is stopped in, stepped and left with the same output", async (t) => {
   const config = built("collectives.cu", ["-O3"], { args: ["reduce"] });
   const session = await DebugSession.launchAndStop(t, config, {
-    "collectives.cu": [{ tag: "sum", condition: "threadIdx.x == 5" }],
+    "collectives.cu": [{ tag: "sum", condition: "blockIdx.x == 0 && threadIdx.x == 5" }],
   });
   assert.match(notesOf(session), /tested on the GPU\. A -G copy/);
   assert.equal((await whereIs(session))[1], 5);

@@ -4,7 +4,7 @@ import { VIEWS } from "../../manifest/ids";
 import type { LaunchInfo } from "../../protocol/launches";
 import type { Connection, Stop } from "../connection";
 import { StopTree, type Row, type TreeContents } from "../grid/stopTree";
-import { counted, formatCount, formatPlace, formatShape, joinParts } from "../wording";
+import { counted, formatPlace, formatShape, joinParts } from "../wording";
 import { registerCommand } from "../workbench";
 import { rerun } from "./rerun";
 
@@ -51,7 +51,7 @@ async function read(stop: Stop): Promise<TreeContents> {
     newest.filter(({ state }) => state !== "queued"),
   ];
   const waiting: Row = {
-    ...{ id: "queued", label: "Queued", description: `up to launch ${formatCount(queued[0]?.launch ?? 0)}` },
+    ...{ id: "queued", label: "Queued", description: `up to launch ${queued[0]?.launch}` },
     children: () => Promise.resolve(queued.map(rowOf)),
   };
   return {

@@ -14,6 +14,9 @@ const BEHAVIOUR = /^\.(text\.|nv\.constant[1-9]|nv\.global\.init)/;
 const COMPILERS_OWN =
   /^(\$|__const|__unnamed|__T\d|__cudart_|__nv_static_.*__(const|T\d))|\$str|__(PRETTY_)?func(tion)?__/i;
 
+/** Any file that includes these libraries has dozens of their empty objects, such as `thrust::seq`. */
+const LIBRARY_CONSTANT = /^_ZN1\$(4cuda|6thrust|3cub|4cute)/;
+
 export class MachineCode {
   /** The mangled names, by their stable ones. */
   readonly kernels = new Map<string, string>();
@@ -29,8 +32,10 @@ export class MachineCode {
       const name = new Cursor(names, symbols.readUInt32LE(at)).text();
       const [kind, home] = [symbols.readUInt8(at + 4) & 15, sections[symbols.readUInt16LE(at + 6)]?.name ?? ""];
       if (kind === FUNCTION_SYMBOL && symbols.readUInt8(at + 5) & IS_KERNEL) this.kernels.set(stableName(name), name);
-      if (kind === OBJECT_SYMBOL && /^\.nv\.(global|constant3)/.test(home) && !COMPILERS_OWN.test(name))
-        this.variables.set(stableName(name), { name, size: Number(symbols.readBigUInt64LE(at + 16)) });
+      const size = Number(symbols.readBigUInt64LE(at + 16));
+      const holdsNothing = COMPILERS_OWN.test(name) || (size === 1 && LIBRARY_CONSTANT.test(stableName(name)));
+      if (kind === OBJECT_SYMBOL && /^\.nv\.(global|constant3)/.test(home) && !holdsNothing)
+        this.variables.set(stableName(name), { name, size });
     }
   }
 

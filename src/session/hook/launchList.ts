@@ -15,6 +15,8 @@ const [DEFAULT_STREAM, PER_THREAD_STREAM] = [1n, 2n];
 /** The runtime's own functions and nvcc's stubs, which have no line to tell them by in a build without -g. */
 const LAUNCH_PLUMBING = /^(__)?cuda[A-Z]|^libcudart_|^__(wrapper__)?device_stub|^(cudaError|void) (cuda|__)/;
 
+const [STRIDE_BYTES, MAX_STUB_BYTES] = [16n, 128n];
+
 export async function kernelName(stop: Stop, { name }: LaunchRecord): Promise<string> {
   if (name === 0n) return "graph";
   return stop.once(`kernel name ${name}`, async () => {
@@ -23,16 +25,35 @@ export async function kernelName(stop: Stop, { name }: LaunchRecord): Promise<st
   });
 }
 
+function placeOf(stop: Stop, address: bigint): Promise<Frame | undefined> {
+  return stop.once(`caller ${address}`, () => stop.list((gdb) => frameAt(gdb, address)).catch(ignoreRefusal));
+}
+
+/** Where a kernel's stub is inlined, the call has the stub's line. The launch's own code comes just before it. */
+async function launchLineBefore(stop: Stop, address: bigint): Promise<Frame | undefined> {
+  for (let back = STRIDE_BYTES; back <= MAX_STUB_BYTES; back += STRIDE_BYTES) {
+    const frame = await placeOf(stop, address - back);
+    if (frame && isUserCode(stop, 1, frame))
+      return stop.target.sources
+        .of(frame.path)
+        .codeUpTo(frame.line ?? 0, 1)
+        .includes("<<<")
+        ? frame
+        : undefined;
+  }
+  return undefined;
+}
+
 async function callSiteOf(stop: Stop, { callers }: LaunchRecord, kernel: string): Promise<LaunchInfo["callSite"]> {
   let named: Frame | undefined;
   for (const address of callers.filter(Boolean)) {
     // A return address may be on the next line already.
-    const frame = await stop.once(`caller ${address}`, () =>
-      stop.list((gdb) => frameAt(gdb, address - 1n)).catch(ignoreRefusal),
-    );
+    const frame = await placeOf(stop, address - 1n);
     const name = frame?.function?.replace(/^void /, "");
     if (!frame || !name || name === kernel || LAUNCH_PLUMBING.test(name)) continue;
-    if (isUserCode(stop, 1, frame)) return { function: name, path: frame.path, line: frame.line };
+    const isInStub = stop.target.sources.of(frame.path).isKernelSignature(frame.line ?? 0);
+    const place = isUserCode(stop, 1, frame) ? frame : isInStub && (await launchLineBefore(stop, address));
+    if (place) return { function: name, path: place.path, line: place.line };
     named ??= { ...frame, function: name };
   }
   return named && { function: named.function };

@@ -51,8 +51,8 @@ template <class T> struct __lanewise_extent;
 template <class T> struct __lanewise_extent<T *> { static const unsigned long value = 0; };
 template <class T> struct __lanewise_extent<T[]> { static const unsigned long value = 0; };
 template <class T, unsigned long N> struct __lanewise_extent<T[N]> { static const unsigned long value = N; };
-template <class T> struct __lanewise_refers { static const bool value = false; };
-template <class T> struct __lanewise_refers<T &> { static const bool value = true; };
+template <class T> struct __lanewise_refers { static const unsigned long size = 0; };
+template <class T> struct __lanewise_refers<T &> { static const unsigned long size = sizeof(T); };
 template <class T> __attribute__((device)) unsigned long long __lanewise_at(const T &x) { return (unsigned long long)&x; }
 template <class T> struct __lanewise_kind;
 ${Object.entries({ ...kinds, 3: kinds[2].map((type) => `unsigned ${type}`) })

@@ -90,8 +90,8 @@ class Writer {
   private name(name: string): Term {
     if (name.includes("$")) throw new Unwritable();
     if (BUILT_IN.test(name)) return { value: name, isSafe: "true" };
-    const readable = isReadable(`__lanewise_at(${name})`, `sizeof(${name})`, "1", true);
-    return { value: name, isSafe: `(!__lanewise_refers<decltype(${name})>::value || ${readable})` };
+    const size = `__lanewise_refers<decltype(${name})>::size`;
+    return { value: name, isSafe: `(!${size} || ${isReadable(`__lanewise_at(${name})`, size, "1", true)})` };
   }
 
   private element(array: Term, index?: Term): Term {

@@ -8,9 +8,9 @@ import { asSpace, type RecordType, type Type } from "../types/type";
 import { LAMBDA } from "../types/typeReader";
 import { hasKind, type DebuggerPlace, type Value } from "../value";
 
-/** What compilers add for a range-based `for`, a lambda or an `assert`. */
+/** What compilers add for a range-based `for`, a lambda or an `assert`, and what a gate adds. */
 const COMPILERS_OWN =
-  /^(__for_(range|begin|end)|__(range|begin|end|T)\d+|__closure|__(PRETTY_)?FUNCTION__|__func__|)\s*$/;
+  /^(__for_(range|begin|end)|__(range|begin|end|T)\d+|__closure|__lanewise\w*|__(PRETTY_)?FUNCTION__|__func__|)\s*$/;
 
 export function isCompilersOwn(name: string): boolean {
   return COMPILERS_OWN.test(name);
