@@ -82,6 +82,7 @@ int run_launch(struct launch *launch, bool is_per_thread);
 word current_context(void);
 device_address map_for_gpu(void *memory, size_t size);
 device_address place_finish_mark(struct record *record);
+void send_finish_mark(const struct launch *launch, device_address mark);
 void await_earlier(word launch);
 /* orders.c */
 void consult(enum event event, struct launch *launch);

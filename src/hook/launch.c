@@ -128,7 +128,7 @@ int run_launch(struct launch *launch, bool is_per_thread) {
     status = launch->submit(launch, launch->function);
   }
   if (status != SUCCESS) launch->record->failed = 1;
-  else if (mark && driver.cuStreamWriteValue32_v2(stream, mark, noted.launch, 0) != SUCCESS) launch->record->finished = NULL;
+  else if (mark) send_finish_mark(launch, mark);
   if (stream_lock) pthread_mutex_unlock(stream_lock);
   if (launch->is_unfit && status == SUCCESS && !__atomic_exchange_n(&launch->kernel->was_unfit, true, __ATOMIC_RELAXED))
     report(UNFIT, launch, status);

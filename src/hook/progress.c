@@ -46,6 +46,14 @@ device_address place_finish_mark(struct record *record) {
   return marks->on_gpu + index * sizeof(uint32_t);
 }
 
+/* The debugger reports every failed call, so after one it is not tried again. */
+void send_finish_mark(const struct launch *launch, device_address mark) {
+  static bool has_failed;
+  if (!has_failed && driver.cuStreamWriteValue32_v2(launch->stream, mark, launch->record->launch, 0) == SUCCESS) return;
+  has_failed = true;
+  launch->record->finished = NULL;
+}
+
 /*
  * Gives up on a launch that takes long, since it may be waiting for this thread. It counts polls and not time, which
  * also passes while the user looks at a stop.

@@ -194,3 +194,17 @@ test("with no copy, the exit after that store is said to prove nothing", async (
   await session.finish(false);
   assert.match(session.output("console"), /does not prove[^]*compute-sanitizer/);
 });
+
+test("launches keep their numbers in two streams, and copies outlive a reset of the device", async (t) => {
+  const condition = "i == 77 && round % 6 == 3";
+  const session = await DebugSession.launch(t, built("resets.cu", ["-O3"]), {
+    "resets.cu": [{ tag: "add", condition }],
+  });
+  for (const launch of [4, 10]) {
+    await session.stopped();
+    assert.deepEqual([await whereIs(session), await session.value("round")], [[0, 77, launch], `${launch - 1}`]);
+    await session.request("continue", { threadId: session.stop.threadId });
+  }
+  assert.equal(await session.finish(false), 0);
+  assert.equal(session.output(), "0 7\n0 7\n");
+});

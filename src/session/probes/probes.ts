@@ -276,7 +276,8 @@ export class Probes {
         (inputs.length === known.inputs.length && inputs.every((each, at) => each === known.inputs[at])))
     )
       return known;
-    const fences = !goals.wishedCapture && all.every(({ spec }) => spec.target.kind === "function");
+    const fences =
+      !goals.wishedCapture && all.every(({ spec: { target } }) => target.kind === "function" && target.name === "main");
     const wish = (breakpoints: Breakpoint[], capture?: CaptureRequest): Wish => ({
       plan: planFor(breakpoints, capture),
       debugCopies,
