@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { Cubin } from "../../src/host/cubin/cubin";
 import { Destination } from "../../src/session/execution/destination";
@@ -8,7 +8,7 @@ import { findRoute } from "../../src/session/execution/route";
 import { isToolkitSource } from "../../src/session/toolkitSource";
 import { SAME_PATHS } from "../../src/protocol/pathMap";
 import { buildCubin } from "../support/cubins";
-import { lineOf } from "../support/programs";
+import { lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 
 const OPTIMISED = ["-O3", "-lineinfo"];
 
@@ -49,11 +49,14 @@ test("control flow reads as nvdisasm reads it, on each generation of GPU", (t) =
   const all = execFileSync("nvcc", ["--list-gpu-code"], { encoding: "utf8" }).trim().split("\n");
   const generations = new Map(all.toReversed().map((code) => [code.slice(0, -1), code]));
   const seen = new Set();
-  for (const flags of [...generations.values()].flatMap((code) => [
-    ["-G", `-arch=${code}`],
-    ["-O3", `-arch=${code}`],
-  ])) {
-    const { path, functions } = buildCubin(t, "steps.cu", flags);
+  // The instructions are ptxas's work, so the source is compiled only once for each kind of build.
+  const builds = ["-G", "-O3"].flatMap((kind) => {
+    const ptx = join(temporaryFolder(t), "steps.ptx");
+    execFileSync("nvcc", ["-ptx", "-std=c++17", kind, join(PROGRAMS, "steps.cu"), "-o", ptx]);
+    return [...generations.values()].map((code) => ({ ptx, flags: [kind, `-arch=${code}`] }));
+  });
+  for (const { ptx, flags } of builds) {
+    const { path, functions } = buildCubin(t, ptx, flags);
     for (const { name, labels, instructions } of disassemble(path)) {
       for (const { offset, text } of instructions) {
         const flow: any = functions.get(name)!.flowAt(offset);

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { Cubin } from "../../src/host/cubin/cubin";
 import { PROGRAMS, temporaryFolder } from "./programs";
 
@@ -38,7 +38,7 @@ function load(file: Buffer): Map<string, bigint> {
 /** A fixture's GPU code, which takes no GPU to build or to read. */
 export function buildCubin(t, source: string, flags: string[]) {
   const path = join(temporaryFolder(t), "code.cubin");
-  execFileSync("nvcc", ["-cubin", "-std=c++17", ...flags, join(PROGRAMS, source), "-o", path], { stdio: "pipe" });
+  execFileSync("nvcc", ["-cubin", "-std=c++17", ...flags, resolve(PROGRAMS, source), "-o", path], { stdio: "pipe" });
   const file = readFileSync(path);
   const addresses = load(file);
   const cubin = Cubin.parse(file)!;
