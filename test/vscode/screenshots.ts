@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator } from "playwright-core";
-import { serveScene } from "../support/scene";
+import { hasScene, serveScene } from "../support/scene";
 import { startEditor } from "./support/server";
 import { shows, Workbench } from "./support/workbench";
 
@@ -145,8 +145,9 @@ async function icon() {
 }
 
 const wanted = process.argv.slice(2).filter((arg) => !arg.startsWith("--"));
+if (!hasScene()) console.log('The scene "drift" is left out: record it on a GPU with "npm run test:record".');
 try {
-  for (const scene of [tiles, hang, fault, drift, icon])
+  for (const scene of [tiles, hang, fault, ...(hasScene() ? [drift] : []), icon])
     if (wanted.length === 0 || wanted.includes(scene.name)) await scene();
 } catch (error) {
   await page.screenshot({ path: ".cache/failures/screenshots.png" });
