@@ -16,6 +16,10 @@ export function isLaunchName(name: string): name is keyof typeof LAUNCH_NAMES {
   return Object.hasOwn(LAUNCH_NAMES, name);
 }
 
+export function namesLaunch(expression: string): boolean {
+  return /\$(launch|kernelLaunch)\b/.test(expression);
+}
+
 export interface LaunchInfo {
   /** Counted from 1 over the process. A graph's launch counts once. */
   launch: number;

@@ -34,11 +34,17 @@ export function termsOf(tree: Expression): Expression[] {
   return tree.kind === "binary" && tree.operator === "&&" ? [...termsOf(tree.left), ...termsOf(tree.right)] : [tree];
 }
 
-export function mayChangeProgram(term: Expression): boolean {
+function mayChangeProgram(term: Expression): boolean {
   return (
     assigns(term) ||
     nodesOf(term).some((node) => node.kind === "call" && node.callee.kind !== "member" && !mathFunction(node.callee))
   );
+}
+
+/** The terms that may rule a hit out early, which must not skip a side effect. */
+export function beforeSideEffects(terms: Expression[]): Expression[] {
+  const first = terms.findIndex(mayChangeProgram);
+  return first < 0 ? terms : terms.slice(0, first);
 }
 
 export class Condition {
@@ -58,11 +64,7 @@ export class Condition {
     /** The debugger's number for the user's breakpoint. */
     private readonly number: number,
   ) {
-    const all = termsOf(tree);
-    const first = all.findIndex(mayChangeProgram);
-    this.terms = all
-      .slice(0, first < 0 ? undefined : first)
-      .filter((term) => isSmall(term) && emit(term) !== undefined);
+    this.terms = beforeSideEffects(termsOf(tree)).filter((term) => isSmall(term) && emit(term) !== undefined);
   }
 
   get twinNumbers(): number[] {

@@ -3,7 +3,7 @@
  * seconds on a full GPU. A filter only ever rules out: the whole condition is still evaluated in what is left.
  */
 import type { Dim3 } from "../../protocol/coordinates";
-import { isLaunchName, LAUNCH_NAMES } from "../../protocol/launches";
+import { isLaunchName, LAUNCH_NAMES, namesLaunch } from "../../protocol/launches";
 import { parse } from "../values/syntax/parser";
 import { assigns, isSmall, type Expression, type Node } from "../values/syntax/tree";
 
@@ -98,7 +98,7 @@ export function coordinateFilter(condition: string | undefined): CoordinateFilte
 
 /** Nothing for a condition that does not name the launch, or that must be evaluated for its side effects. */
 export function launchFilter(condition: string): LaunchFilter | undefined {
-  if (!/\$(launch|kernelLaunch)\b/.test(condition)) return undefined;
+  if (!namesLaunch(condition)) return undefined;
   const { tree } = parse(condition);
   const term = isSmall(tree) && !assigns(tree) ? compile(tree, () => undefined) : undefined;
   return term && ((numbers) => term(numbers) !== 0);

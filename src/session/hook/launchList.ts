@@ -1,4 +1,5 @@
 /** The recent launches, as the user sees them. */
+import { launchNumberErrors } from "../../errors/copies";
 import { ignoreRefusal } from "../../errors/debugging";
 import type { Frame } from "../../gdb/frames";
 import { functionName } from "../../gdb/functionNames";
@@ -70,7 +71,7 @@ function streamName(stream: bigint): string {
 /** The host may be a thousand launches ahead, so the list also has those on the GPU and the ones just before them. */
 export async function listLaunches(stop: Stop, most: number): Promise<LaunchesResult> {
   const unavailable = stop.target.hook.whyAbsent;
-  if (unavailable) return { launches: [], total: 0, unavailable: `Launches are not counted, because ${unavailable}.` };
+  if (unavailable) return { launches: [], total: 0, unavailable: launchNumberErrors.notCounted(unavailable).message };
   const records = await recentLaunches(stop);
   const onGpu = await Promise.all((await kernelsAt(stop)).map((kernel) => launchOfKernel(stop, kernel)));
   const running = onGpu.flatMap((record) => record?.launch ?? []);

@@ -25,7 +25,7 @@ function narrowed(words: Buffer, type: ElementType): Uint8Array {
 }
 
 /** `file` is as the capturing gate leaves it. */
-export function readCapture(
+function readCapture(
   file: Pick<SharedFile, "read">,
   threads: number,
 ): Pick<CaptureResult, "reached" | "unreadable" | "elementType" | "statistics" | "data" | "states"> {

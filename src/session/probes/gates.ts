@@ -5,7 +5,7 @@
 import { inTerm, type Addition, type Rung } from "../../host/copies/additions";
 import { STOP_HERE } from "../../host/copies/rewrite";
 import { CAPTURE_STATES, isLaunchName } from "../../protocol/launches";
-import { mayChangeProgram, termsOf } from "../breakpoints/condition";
+import { beforeSideEffects, termsOf } from "../breakpoints/condition";
 import type { BreakpointSpec } from "../breakpoints/list";
 import { logPieces } from "../breakpoints/logMessage";
 import { parse } from "../values/syntax/parser";
@@ -42,9 +42,7 @@ function packed({ slot }: Place, index: number, { value }: Term, trait: string):
 export function gateFor({ condition, hitCondition, logMessage }: BreakpointSpec, place: Place): Gate | undefined {
   const { slot } = place;
   const conjuncts = condition?.trim() ? termsOf(parse(condition).tree) : [];
-  // Ruling a hit out must not skip a side effect.
-  const changing = conjuncts.findIndex(mayChangeProgram);
-  const tests = conjuncts.slice(0, changing < 0 ? undefined : changing).filter((tree) => writeTerm(tree));
+  const tests = beforeSideEffects(conjuncts).filter((tree) => writeTerm(tree));
   const isWhole = tests.length === conjuncts.length;
   const logged = logPieces(logMessage ?? "").flatMap(({ expression }) => (expression ? parse(expression).tree : []));
   const mayLog = !!logMessage && isWhole && !hitCondition?.trim() && logged.length <= LOG.values;

@@ -15,14 +15,7 @@ import { captureGate } from "./gates";
 import type { LiveGate } from "./liveGates";
 import { fromLaunch } from "./schedule";
 
-export function describeCapture({
-  expression,
-  launch,
-  kernel,
-  reached,
-  unreadable,
-  statistics,
-}: CaptureSummary): string {
+function describeCapture({ expression, launch, kernel, reached, unreadable, statistics }: CaptureSummary): string {
   const { min, max, nans, infinities } = statistics;
   const facts = [
     `${reached} threads`,

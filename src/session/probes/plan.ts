@@ -1,6 +1,6 @@
 /** What the user's breakpoints ask of kernel copies. */
 import { realPath } from "../../host/copies/names";
-import type { CaptureRequest } from "../../protocol/launches";
+import { namesLaunch, type CaptureRequest } from "../../protocol/launches";
 import type { Breakpoint } from "../breakpoints/list";
 import { MAX_GATES } from "./gateCode";
 import { captureGate, gateFor, type Gate } from "./gates";
@@ -66,7 +66,7 @@ export function planFor(breakpoints: Breakpoint[], capture: CaptureRequest | und
     if (rivalsOf(breakpoint, neighbours).length > 0) continue;
     if (gates.length === MAX_GATES) ungated.set(breakpoint, `At most ${MAX_GATES} breakpoints are tested on the GPU.`);
     else if (gate) gates.push({ gate, key: gateKey(own), breakpoint });
-    else if (!/\$(launch|kernelLaunch)\b/.test(breakpoint.spec.condition ?? "")) ungated.set(breakpoint, ONLY_DEBUGGER);
+    else if (!namesLaunch(breakpoint.spec.condition ?? "")) ungated.set(breakpoint, ONLY_DEBUGGER);
   }
   const places = lines.map(({ path, line }) => [path, line]);
   return { key: JSON.stringify([places, functions, gates.map(({ key }) => key)]), lines, functions, gates, ungated };
