@@ -49,12 +49,15 @@ for (const [how, configOf] of Object.entries(CONFIGS)) {
   });
 }
 
-for (const [where, place] of Object.entries(PLACES)) {
+/** What the far side has to tell arrives after the pause has been asked for. */
+const SLOW_PIPE = { pipeProgram: "bash", pipeArgs: ["-c", 'sh -c "$0" 2> >(sleep 1; exec cat >&2)'] };
+
+for (const [where, place] of Object.entries({ here: {}, "behind a slow pipe": { pipeTransport: SLOW_PIPE } })) {
   test(`Pause goes through a debugger that is no child of its wrapper, as in a container, ${where}`, async (t) => {
     const script = '{ setsid -f cuda-gdb "$@" <&3 | cat; } 3<&0';
     const debuggerPath = writeScript(join(temporaryFolder(t), "wrapper"), script);
     const session = await DebugSession.launch(t, { program, debuggerPath, ...place });
-    await session.printed(/lingering/);
+    await session.event("process");
     await session.go("pause");
     assert.equal(session.stop.reason, "pause");
     assert.match(await session.type("-exec info program"), /signal SIGINT/);

@@ -49,10 +49,14 @@ export const tell = (words: string): string =>
 /** Has the program end with the debugger, even if we are no longer there to end it, if the debugger did start it. */
 export const claimProgram = (pid: number, otherwise: string): string =>
   [
-    `: >"$folder/program"; tool=$(cat "$folder/tool"); above=${pid}`,
+    `: >"$folder/program"; stranger=; tool=$(cat "$folder/tool"); above=${pid}`,
     `while above=$(sed -n 's/^PPid:[[:space:]]*//p' "/proc/$above/status") && [ "$above" != "$tool" ]; do :; done`,
-    `if [ "$above" = "$tool" ]; then echo ${pid} >"$folder/program"; else ${tell(quote(otherwise))} & fi`,
+    `if [ "$above" = "$tool" ]; then echo ${pid} >"$folder/program"; else stranger=${pid}; ${tell(quote(otherwise))} & fi`,
   ].join("; ");
+
+/** We may ask for a signal before we have heard that the process is somebody else's. A negative id names a group. */
+export const signalUnlessStranger = (id: number, signal: string): string =>
+  `[ "$stranger" = ${Math.abs(id)} ] || kill -s ${signal.slice(3)} -- ${id}`;
 
 export const PASS_BYTES = "cat";
 export const PASS_LINES = `

@@ -11,7 +11,7 @@ import type { LaunchPlan } from "../../host/launchPlan";
 import * as far from "../../host/remote/farFiles";
 import { FarTerminal } from "../../host/remote/farTerminal";
 import type { Link, Pipe } from "../../host/remote/link";
-import { claimProgram, PASS_LINES, printBytes, setVariables } from "../../host/remote/scripts";
+import { claimProgram, PASS_LINES, printBytes, setVariables, signalUnlessStranger } from "../../host/remote/scripts";
 import { wslPaths } from "../../host/remote/wsl";
 import type { Site } from "../../host/site";
 import { asRecord } from "../../protocol/attributes";
@@ -45,9 +45,11 @@ function farSite(link: Link, gdb: Gdb): Site {
     read: (path) => fetchFile(gdb, path),
     remove: (path) => control(`rm -f ${path}`),
     signal(process, signal) {
-      link.control(`kill -s ${signal.slice(3)} -- ${process === "debugger" ? '"$(cat "$folder/tool")"' : process}`);
+      const toDebugger = `kill -s ${signal.slice(3)} -- "$(cat "$folder/tool")"`;
+      link.control(process === "debugger" ? toDebugger : signalUnlessStranger(process, signal));
     },
-    stopUnlessHeld: (pid) => link.control(`grep -qi "^State:.t" /proc/${pid}/status || kill -s STOP ${pid}`),
+    stopUnlessHeld: (pid) =>
+      link.control(`grep -qi "^State:.t" /proc/${pid}/status || ${signalUnlessStranger(pid, "SIGSTOP")}`),
     noteProgram(pid, disown) {
       const verdict = `stranger ${pid}`;
       onMessage = (message) => message === verdict && disown();
