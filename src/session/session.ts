@@ -15,6 +15,7 @@ import type { BreakpointList } from "./breakpoints/list";
 import { threadCondition } from "./breakpoints/threadCondition";
 import type { Progress, SessionClient, StopReport } from "./client";
 import { runDebuggerCommand } from "./debuggerCommand";
+import { ConsoleRun } from "./execution/consoleRun";
 import { Execution } from "./execution/execution";
 import { GpuModules } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
@@ -220,9 +221,11 @@ export class Session {
     context.stop.changes++;
     // The command may resume the program.
     await this.probes.prepare(context.stop);
+    const motion = await ConsoleRun.of(text, context, this.hostThread);
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
-      const run = (): Promise<string> => this.execution.allowingResume(() => runDebuggerCommand(gdb, site, text));
+      const run = (): Promise<string> =>
+        this.execution.allowingResume(motion, () => runDebuggerCommand(gdb, site, text));
       const call = (): Promise<string> => calls.during("the debugger", run, cancel);
       const output = await (EVALUATES.test(text) ? hook.whileMuted(gdb, call) : call());
       if (context.stop.isOver) return { output };

@@ -7,8 +7,9 @@ import { isGpu, sameOwner, type Job, type Owner } from "../scheduler";
 import { unbegunCalls } from "../stack";
 import { Stop, type Target } from "../stop";
 import { CallGuard } from "./callGuard";
+import { ConsoleRun } from "./consoleRun";
 import type { Interrupter } from "./interrupter";
-import { CONSOLE_RUN, FreeRun, ownerOf, type Motion, type Move } from "./motions";
+import { FreeRun, ownerOf, type Motion, type Move } from "./motions";
 import { isOver, outwardly, requireStopped, runOf, type Running, type RunState, type Stopped } from "./runState";
 import { ATTACHED, carryOn, isAtBreakpoint, judgeHalt, noteUnfinishedStep, type Judges } from "./verdict";
 import { Watchdog } from "./watchdog";
@@ -135,8 +136,8 @@ export class Execution {
   }
 
   /** For a user's debugger command. It may resume the program, which the client must then be told. */
-  async allowingResume<Result>(command: () => Promise<Result>): Promise<Result> {
-    const onResume = (): void => void this.leaveStop(CONSOLE_RUN, false);
+  async allowingResume<Result>(motion: ConsoleRun, command: () => Promise<Result>): Promise<Result> {
+    const onResume = (): void => void this.leaveStop(motion, false);
     this.target.news.once("resumed", onResume);
     try {
       return await command();
@@ -154,7 +155,7 @@ export class Execution {
   end(): void {
     // While a call or a console command runs the program, the debugger would not hear that it should detach or leave.
     const { now } = this;
-    const isBusy = now.kind === "running" && now.motion === CONSOLE_RUN && now.phase === "moving";
+    const isBusy = now.kind === "running" && now.motion instanceof ConsoleRun && now.phase === "moving";
     if (isBusy) this.interrupter.haltForeground();
     if (now.kind === "calling") this.interrupter.haltCall();
     this.enterLast("ended");
@@ -229,7 +230,7 @@ export class Execution {
     if (run.kind !== "running" || run.phase !== "moving") return;
     run.phase = "interrupted";
     const isStillWanted = (): boolean => this.now === run && this.lastHalt === lastHalt;
-    if (run.motion === CONSOLE_RUN) interrupter.haltForeground();
+    if (run.motion instanceof ConsoleRun) interrupter.haltForeground();
     else if (run.moves === "one warp") void interrupter.haltWarp(isStillWanted);
     else interrupter.haltProgram(isStillWanted);
   }
@@ -282,7 +283,7 @@ export class Execution {
     this.lastHalt = halt;
     // A call that a condition makes fails at this halt, and the condition's own halt is still being judged.
     if (now.kind === "attaching" || (now.kind === "calling" && now.from.kind === "running")) return;
-    const run = this.run ?? this.leaveStop(CONSOLE_RUN, false);
+    const run = this.run ?? this.leaveStop(new ConsoleRun(), false);
     run.phase = "halted";
     const stop = new Stop(this.target);
     try {

@@ -48,9 +48,6 @@ export class FreeRun implements Motion {
   }
 }
 
-/** A run that the user has started with one of the debugger's own commands. */
-export const CONSOLE_RUN: Motion = new FreeRun({ command: "continue" });
-
 export type StepKind = "over" | "in" | "out";
 
 /** A step has arrived once the stack is no deeper than `depth`, and has left `from` if that is set. */
@@ -83,17 +80,19 @@ export class Step implements Motion {
     return this.goal?.owner;
   }
 
+  aimFrom({ frame, depth }: Position): void {
+    const { owner } = this;
+    this.goal = this.kind === "out" ? { owner, depth: depth - 1 } : { owner, depth, from: frame };
+  }
+
   async first(stop: Stop): Promise<Move> {
     const { owner } = this;
     const { frame, depth } = this.start ?? (await position(stop, owner));
-    if (this.kind === "out" && depth > 1) {
-      this.goal = { owner, depth: depth - 1 };
-      return { command: "finish", owner };
-    }
+    this.aimFrom({ frame, depth });
+    if (this.kind === "out" && depth > 1) return { command: "finish", owner };
     if (this.kind === "out") return isGpu(owner) ? this.leaveKernel(stop) : this.runFree(owner);
     if (!this.byInstruction && !hasSource(frame))
       return (await this.returnToUserCode(stop, owner)) ?? this.runFree(owner);
-    this.goal = { owner, depth, from: frame };
     if (this.kind === "in" && !this.byInstruction && !isGpu(owner)) await this.catchLaunch(stop, frame);
     return this.stepOnce(owner);
   }
@@ -194,9 +193,9 @@ async function isAlsoAt(stop: Stop, thread: Owner, { focus, frame }: Halt): Prom
   return own !== undefined && own.frame.address === frame?.address;
 }
 
-function position(stop: Stop, owner: Owner): Promise<Position> {
-  return readIn({ stop, owner, frame: 0 }, async (gdb) => {
+export function position(stop: Stop, owner: Owner, level = 0): Promise<Position> {
+  return readIn({ stop, owner, frame: level }, async (gdb) => {
     const [frame, depth] = await Promise.all([selectedFrame(gdb), stackDepth(gdb)]);
-    return { frame, depth };
+    return { frame, depth: depth - level };
   });
 }

@@ -4,7 +4,8 @@ import { formatThread } from "../../protocol/coordinates";
 import type { StopReport } from "../client";
 import { isGpu, sameOwner, type Owner } from "../scheduler";
 import type { Stop } from "../stop";
-import { CONSOLE_RUN, ownerOf, type Move } from "./motions";
+import { ConsoleRun } from "./consoleRun";
+import { ownerOf, type Move } from "./motions";
 import type { Running } from "./runState";
 
 /** Our own reason, for the halt in which an attach ends. */
@@ -46,7 +47,7 @@ export async function carryOn(judges: Judges, stop: Stop, halt: Halt, run: Runni
   const watchEnded = halt.reason === "watchpoint-scope";
   if (watchEnded && !halt.focus)
     judges.note("A watchpoint was removed, because the frame that it was tied to has gone.");
-  const isStray = !stepping && motion !== CONSOLE_RUN && isUnexplained(halt);
+  const isStray = !stepping && !(motion instanceof ConsoleRun) && isUnexplained(halt);
   const cutShort =
     isAtBreakpoint(halt) || halt.reason === ATTACHED || watchEnded || isStray || halt.signal !== undefined;
   if (run.pauseWanted && cutShort) return judges.judgePause(stop, halt);
