@@ -245,6 +245,20 @@ test("a condition's side effects happen once at each hit that reaches them", asy
   assert.deepEqual([seen, await session.value("calls")], [[3], "5"]);
 });
 
+test("a function without debug information is called through a cast, in a watch and in a condition", async (t) => {
+  const condition = '(int)strcmp("a", "a") == 0 && i == (int)atoi("3")';
+  const session = await DebugSession.launchAndStop(t, { program }, { "containers.cpp": [{ tag: "round", condition }] });
+  await assertValues(session, {
+    i: "3",
+    '(size_t)strlen("abc")': "3",
+    '(double)atof("1.5") + 1': "2.5",
+    '(float)strtof("2.5", 0)': "2.5",
+    'int(atoi("12"))': "12",
+    "(char)toupper(97)": "65 'A'",
+    '((char*)strchr("abc", 98))[1]': "99 'c'",
+  });
+});
+
 test("after its first hit, a plain condition is left to the debugger, whatever is done to its twin", async (t) => {
   const logFile = join(temporaryFolder(t), "trace");
   assert.deepEqual((await stopsOf(t, "i == 5", { logFile })).seen, [5]);

@@ -94,6 +94,8 @@ test("a condition with a side effect keeps only the terms before it", () => {
   const termsOf = (condition) => planOf(source, [{ tag: "values", condition }]).gates[0]?.gate.terms;
   assert.deepEqual(termsOf("i == 3 && out[0]++ && round == 1"), [["i"]]);
   assert.equal(termsOf("halve(i) == 2 && i == 4"), undefined);
+  assert.equal(termsOf("queue.pop() && i == 4"), undefined);
+  assert.deepEqual(termsOf("queue.size() && i == 4"), [["i"]]);
   assert.equal(termsOf("$R0 == 1"), undefined);
 });
 

@@ -91,6 +91,19 @@ describe("counting launches", () => {
     });
   }
 
+  test("a call before $launch is made in every launch, and one behind it in that launch alone", async (t) => {
+    for (const [condition, calls] of [
+      ['(int)puts("called") && $launch == 5', 3],
+      ['$launch == 5 && (int)puts("called")', 1],
+    ] as const) {
+      const config = { program: buildLauncher(DEBUG), args: ["3"], env: QUIET };
+      const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: [{ tag: "tally", condition }] });
+      assert.equal(await session.value("step"), "2");
+      await session.finish();
+      assert.equal(session.output().match(/called/g).length, calls);
+    }
+  });
+
   test("a launch that never comes is said to be the cause", async (t) => {
     const config = { program: buildLauncher(DEBUG), args: ["3"], stopAtLaunch: 50 };
     const session = await DebugSession.launch(t, config, {
@@ -199,6 +212,20 @@ describe("the program notices nothing", () => {
     const config = { program: buildLauncher(OPTIMISED), args: ["1"] };
     const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["advance"] });
     assertIncludes(await session.go("next"), { name: "loop", line: lineOf(LAUNCHER, "tally") });
+  });
+
+  test("so do steps that are typed in the console", async (t) => {
+    for (const [command, name] of [
+      ["next", "loop"],
+      ["until", "loop"],
+      ["finish", "main"],
+    ]) {
+      const config = { program: buildLauncher(OPTIMISED), args: ["1"] };
+      const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["advance"] });
+      await session.type(`-exec ${command}`);
+      assert.equal((await session.stopped()).reason, "step");
+      assertIncludes(await session.top(), name === "loop" ? { name, line: lineOf(LAUNCHER, "tally") } : { name });
+    }
   });
 
   test("a program with AddressSanitizer runs without the hook", async (t) => {

@@ -47,6 +47,8 @@ test("a coordinate filter never rules out a thread that C would accept", () => {
     "threadIdx.x - 1 > 5",
     "blockIdx.x * 2147483647 * 2 % 5 == 2",
     "blockIdx.x / threadIdx.x == 7",
+    // So is a thread that has an assignment to make first.
+    "out[0]++ && blockIdx.x == 3",
   ]) {
     assert.equal(mayMatch(condition, 2, 0), true, condition);
   }

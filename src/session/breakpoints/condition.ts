@@ -16,9 +16,10 @@ import { listLocals } from "../../gdb/variables";
 import { formatAddress } from "../../protocol/hex";
 import { isGpu } from "../scheduler";
 import { readIn, type Context } from "../stop";
+import { beforeSideEffects } from "../values/evaluation/effects";
 import { inspect } from "../values/inspector";
-import { emit, mathFunction } from "../values/syntax/emit";
-import { assigns, isSmall, nodesOf, type Expression } from "../values/syntax/tree";
+import { emit } from "../values/syntax/emit";
+import { isSmall, nodesOf, type Expression } from "../values/syntax/tree";
 import type { Escape } from "./escape";
 
 interface Twin {
@@ -32,19 +33,6 @@ const ON_GPU = "threadIdx.x >= 0";
 
 export function termsOf(tree: Expression): Expression[] {
   return tree.kind === "binary" && tree.operator === "&&" ? [...termsOf(tree.left), ...termsOf(tree.right)] : [tree];
-}
-
-function mayChangeProgram(term: Expression): boolean {
-  return (
-    assigns(term) ||
-    nodesOf(term).some((node) => node.kind === "call" && node.callee.kind !== "member" && !mathFunction(node.callee))
-  );
-}
-
-/** The terms that may rule a hit out early, which must not skip a side effect. */
-export function beforeSideEffects(terms: Expression[]): Expression[] {
-  const first = terms.findIndex(mayChangeProgram);
-  return first < 0 ? terms : terms.slice(0, first);
 }
 
 export class Condition {

@@ -4,6 +4,7 @@
  */
 import type { Dim3 } from "../../protocol/coordinates";
 import { isLaunchName, LAUNCH_NAMES, namesLaunch } from "../../protocol/launches";
+import { mayChangeProgram } from "../values/evaluation/effects";
 import { parse } from "../values/syntax/parser";
 import { assigns, isSmall, type Expression, type Node } from "../values/syntax/tree";
 
@@ -28,6 +29,13 @@ export type LaunchFilter = (numbers: LaunchNumbers) => boolean;
 /** `undefined` is "cannot tell". */
 type Term = (known: Partial<Coordinates> & LaunchNumbers) => number | undefined;
 
+interface Rules {
+  /** A hit is not ruled out by what comes after such a part, which C++ would have evaluated. */
+  hasEffect(part: Expression): boolean;
+  /** Called for a part that the filter cannot compute. */
+  onOpaque?(): void;
+}
+
 const BUILT_INS = ["blockIdx", "threadIdx", "blockDim", "gridDim"] as const;
 /** Within this range signed, unsigned and JavaScript arithmetic agree. */
 const EXACT_LIMIT = 2 ** 31;
@@ -44,12 +52,14 @@ function exact(value: number): number | undefined {
   return value >= 0 && value < EXACT_LIMIT ? value : undefined;
 }
 
-function compileBinary({ operator, left, right }: Node<"binary">, onOpaque: () => void): Term {
-  const [first, second] = [compile(left, onOpaque), compile(right, onOpaque)];
+function compileBinary({ operator, left, right }: Node<"binary">, rules: Rules): Term {
+  const [first, second] = [compile(left, rules), compile(right, rules)];
   const apply = OPERATORS[operator];
-  if (!apply && operator !== "&&" && operator !== "||") onOpaque();
+  if (!apply && operator !== "&&" && operator !== "||") rules.onOpaque?.();
+  const mustEvaluateLeft = rules.hasEffect(left);
   return (coordinates) => {
     const [a, b] = [first(coordinates), second(coordinates)];
+    if (a === undefined && mustEvaluateLeft) return undefined;
     if (operator === "&&") return a === 0 || b === 0 ? 0 : a && b && 1;
     if (operator === "||") return a || b ? 1 : a === 0 && b === 0 ? 0 : undefined;
     return apply && a !== undefined && b !== undefined ? exact(Number(apply(a, b))) : undefined;
@@ -63,8 +73,8 @@ function coordinateOf(node: Expression): { name: (typeof BUILT_INS)[number]; axi
   return name && axis >= 0 ? { name, axis } : undefined;
 }
 
-function compile(node: Expression, onOpaque: () => void): Term {
-  if (node.kind === "binary") return compileBinary(node, onOpaque);
+function compile(node: Expression, rules: Rules): Term {
+  if (node.kind === "binary") return compileBinary(node, rules);
   // A leading zero is octal in C, and a point makes the arithmetic around it floating.
   if (node.kind === "number" && /^(0|[1-9]\d*)$/.test(node.text)) return () => exact(Number(node.text));
   const coordinate = coordinateOf(node);
@@ -73,7 +83,7 @@ function compile(node: Expression, onOpaque: () => void): Term {
     const number = LAUNCH_NAMES[node.name];
     return (known) => known[number];
   }
-  onOpaque();
+  rules.onOpaque?.();
   return () => undefined;
 }
 
@@ -92,14 +102,15 @@ export function coordinateFilter(condition: string | undefined): CoordinateFilte
   const { tree } = parse(condition);
   if (!isSmall(tree)) return undefined;
   let decidedByCoordinates = true;
-  const term = compile(tree, () => (decidedByCoordinates = false));
+  // No function can be called in a GPU thread.
+  const term = compile(tree, { hasEffect: assigns, onOpaque: () => (decidedByCoordinates = false) });
   return decidedByCoordinates || pinsBlock(tree) ? (coordinates) => term(coordinates) !== 0 : undefined;
 }
 
-/** Nothing for a condition that does not name the launch, or that must be evaluated for its side effects. */
+/** Nothing for a condition that does not name the launch. */
 export function launchFilter(condition: string): LaunchFilter | undefined {
   if (!namesLaunch(condition)) return undefined;
   const { tree } = parse(condition);
-  const term = isSmall(tree) && !assigns(tree) ? compile(tree, () => undefined) : undefined;
+  const term = isSmall(tree) ? compile(tree, { hasEffect: mayChangeProgram }) : undefined;
   return term && ((numbers) => term(numbers) !== 0);
 }

@@ -5,7 +5,8 @@
 import { inTerm, type Addition, type Rung } from "../../host/copies/additions";
 import { STOP_HERE } from "../../host/copies/rewrite";
 import { CAPTURE_STATES, isLaunchName } from "../../protocol/launches";
-import { beforeSideEffects, termsOf } from "../breakpoints/condition";
+import { termsOf } from "../breakpoints/condition";
+import { beforeSideEffects } from "../values/evaluation/effects";
 import type { BreakpointSpec } from "../breakpoints/list";
 import { logPieces } from "../breakpoints/logMessage";
 import { parse } from "../values/syntax/parser";

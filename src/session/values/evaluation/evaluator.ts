@@ -1,5 +1,6 @@
 /** Gives a tree its value in one frame, in C++'s order of evaluation. */
 import { debuggingErrors, ignoreRefusal } from "../../../errors/debugging";
+import { messageOf } from "../../../errors/userError";
 import { valueErrors } from "../../../errors/values";
 import { spellType } from "../../../gdb/typeNames";
 import type { Names } from "../names/names";
@@ -241,7 +242,8 @@ export class Evaluator {
     return this.delegateWith(node, [object, ...indices], (text, ...rest) => `${text}[${rest.join()}]`);
   }
 
-  private async call(node: Node<"call">): Promise<Value> {
+  /** `castTo`: the type of a cast around it. */
+  private async call(node: Node<"call">, castTo?: string): Promise<Value> {
     const [{ callee }, { reader }] = [node, this];
     const name = callee.kind === "name" ? callee.name : undefined;
     if (name?.startsWith("$_")) return this.delegate(node, spell(node), assigns(node));
@@ -253,7 +255,7 @@ export class Evaluator {
     const known = object ? await this.callOn(object, method, operands) : await callKnown(reader, name ?? "", operands);
     if (known) return known;
     if (reader.onGpu) throw valueErrors.noCallsOnGpu(spell(node));
-    if (!object) return this.delegateWith(node, operands, (...texts) => `${name}(${texts.join(", ")})`, true);
+    if (!object) return this.callFunction(node, name ?? "", operands, castTo);
     const suffix = method === "()" ? "" : `.${method}`;
     return this.delegateWith(
       node,
@@ -261,6 +263,16 @@ export class Evaluator {
       (text, ...texts) => `${text}${suffix}(${texts.join(", ")})`,
       true,
     );
+  }
+
+  /** A function without debug information, as most of libc's are, is refused unless a cast says what it returns. */
+  private callFunction(node: Expression, name: string, operands: Value[], castTo?: string): Promise<Value> {
+    const call = (cast = ""): Promise<Value> =>
+      this.delegateWith(node, operands, (...texts) => `${cast}${name}(${texts.join(", ")})`, true);
+    return call().catch((error: unknown) => {
+      if (castTo && /has unknown return type/.test(messageOf(error))) return call(`(${castTo})`);
+      throw error;
+    });
   }
 
   /** A member that is a tensor is called as a method is. */
@@ -273,7 +285,10 @@ export class Evaluator {
   }
 
   private async cast(node: Node<"cast">): Promise<Value> {
-    const [typed, operand] = [await this.names.type(node.type, this.reader), await this.evaluate(node.operand)];
+    const typed = await this.names.type(node.type, this.reader);
+    const operand = await (node.operand.kind === "call"
+      ? this.call(node.operand, spellType(node.type))
+      : this.evaluate(node.operand));
     const result = await cast(this.reader, operand, typed, node.style);
     if (result) return result;
     if (this.reader.onGpu) throw valueErrors.badConversion(operand.type.name, typed.type.name);

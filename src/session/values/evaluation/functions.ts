@@ -26,6 +26,11 @@ const BIT_CASTS = new Map<string, [from: ScalarType, to: ScalarType]>([
   ["__uint_as_float", [INT, FLOATS.float]],
 ]);
 
+/** Whether the name is that of a function of numbers. */
+export function isKnownFunction(name: string): boolean {
+  return mathFunction({ kind: "name", name }) !== undefined || CONVERSIONS.has(name) || BIT_CASTS.has(name);
+}
+
 /** `fabs` takes a double and `fabsf` a float, whatever they are given. */
 async function asDeclared(reader: Reader, name: string, operand: Value<ScalarType>): Promise<Value<ScalarType>> {
   if (/^f(abs|min|max)f$/.test(name)) return convert(reader, operand, FLOATS.float);
