@@ -6,7 +6,7 @@ import { hasScene, serveScene } from "../support/scene";
 import { startEditor } from "./support/server";
 import { shows, Workbench } from "./support/workbench";
 
-const { page, folder, logFile, close } = await startEditor({ width: 1500, height: 900 });
+const { page, folder, logFile, close } = await startEditor({ viewport: { width: 1500, height: 900 } });
 const ui = new Workbench(page, folder, logFile);
 const SETTLE_MS = 1200;
 

@@ -26,8 +26,8 @@ editorTest("Lane Watch shows a warp and a block, focuses by click and key, and c
   await ui.selectFrame(/^tiles/);
   await shows(ui.variables, /^gid = 513$/);
   await eventually(async () => assert.match((await ui.annotations())[21]!, /tid: 0\.\.31/));
-  const gid = ui.page.locator(".view-line", { hasText: "out[gid]" }).getByText("gid", { exact: true });
-  await ui.contextMenu(gid, "Add to Lane Watch");
+  const store = ui.page.locator(".view-line", { hasText: "out[gid]" });
+  await ui.contextMenu(store, "Add to Lane Watch", "gid");
   const expected = Array.from({ length: 32 }, (_, lane) => String(512 + lane));
   await eventually(async () => assert.deepEqual(await textsOf(view.locator(".cell")), expected));
 

@@ -4,7 +4,8 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { chromium, type Browser, type Page } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
+import { fewBuiltInExtensions, LEAN_SETTINGS } from "./lean";
 
 const DUMPS = ["tiles", "hang", "bounds", "pair", "cluster", "early"];
 
@@ -22,6 +23,8 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   // On in browsers, where it would save what a test types and means to revert.
   "files.autoSave": "off",
+  // It would list every process's sockets, again and again.
+  "remote.autoForwardPorts": false,
   "git.enabled": false,
   "debug.toolBarLocation": "docked",
   "debug.internalConsoleOptions": "neverOpen",
@@ -62,22 +65,35 @@ function makeWorkspace(folder: string, logFile: string) {
   });
 }
 
-async function newPage(browser: Browser, viewport: { width: number; height: number }) {
-  const permissions = ["clipboard-read", "clipboard-write"];
-  const page = await browser.newPage({ viewport, permissions, colorScheme: "dark", reducedMotion: "reduce" });
-  page.setDefaultTimeout(20_000);
+/** One profile on disk for all windows, so that the later ones find the editor's scripts fetched and compiled. */
+async function startBrowser(profile: string, viewport: { width: number; height: number }) {
+  const browser = await chromium.launchPersistentContext(profile, {
+    executablePath: process.env.LANEWISE_TEST_CHROMIUM,
+    args: [
+      "--disable-gpu",
+      "--disable-background-networking",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
+    viewport,
+    permissions: ["clipboard-read", "clipboard-write"],
+    colorScheme: "dark",
+    reducedMotion: "reduce",
+    // The server would compress megabytes of scripts for loopback.
+    extraHTTPHeaders: { "Accept-Encoding": "identity" },
+  });
+  browser.setDefaultTimeout(20_000);
   // Without a GPU, every frame of a progress bar or spinner takes the processor from the tests.
-  await page.addInitScript(() => {
+  await browser.addInitScript(() => {
     const still = new CSSStyleSheet();
     still.replaceSync("*, ::before, ::after { animation: none !important }");
     document.adoptedStyleSheets.push(still);
   });
-  return page;
+  return browser;
 }
 
 /** Another window of the same editor, on a folder that is not empty. `extension` is enabled in this window alone. */
 export async function openWindow(first: Page, folder: string, extension?: string) {
-  const page = await newPage(first.context().browser()!, first.viewportSize()!);
+  const page = await first.context().newPage();
   const url = new URL(`?folder=${encodeURIComponent(folder)}`, first.url());
   const location = extension && `vscode-remote://${url.host}${resolve(extension)}`;
   if (location) url.searchParams.set("payload", JSON.stringify([["extensionDevelopmentPath", location]]));
@@ -87,12 +103,12 @@ export async function openWindow(first: Page, folder: string, extension?: string
 }
 
 /** Real VS Code with the packaged extension on a clean profile, in a browser that reaches only loopback. */
-export async function startEditor(viewport = { width: 1500, height: 950 }) {
+export async function startEditor({ viewport = { width: 1500, height: 950 }, lean = false } = {}) {
   const root = mkdtempSync(join(tmpdir(), "lanewise-vscode-"));
   const [folder, logFile] = [join(root, "kernels"), join(root, "trace.log")];
   makeWorkspace(folder, logFile);
   writeFileSync(logFile, "");
-  writeJson(join(root, "data/User/settings.json"), SETTINGS);
+  writeJson(join(root, "data/User/settings.json"), { ...SETTINGS, ...(lean && LEAN_SETTINGS) });
   cpSync("test/fixtures/extensions", join(root, "extensions"), { recursive: true });
 
   const [node, entry] = JSON.parse(process.env.LANEWISE_TEST_CODE_SERVER!);
@@ -105,6 +121,7 @@ export async function startEditor(viewport = { width: 1500, height: 950 }) {
   for (const name of ["VSCODE_IPC_HOOK_CLI", "PORT", "CODE_SERVER_HOST"]) delete env[name];
   env.VSCODE_CLI = "1"; // Keeps our PATH, in place of a login shell's.
   const profile = [entry, "--user-data-dir", join(root, "data"), "--extensions-dir", join(root, "extensions")];
+  if (lean) profile.push(...fewBuiltInExtensions(entry, join(root, "built-in")));
   execFileSync(node, [...profile, "--install-extension", resolve("lanewise.vsix")], { env });
   const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
   const server = spawn(node, [...profile, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...disabled], {
@@ -123,16 +140,8 @@ export async function startEditor(viewport = { width: 1500, height: 950 }) {
     void exited.then(() => reject(new Error("code-server ended before it listened.")));
   });
 
-  const browser = await chromium.launch({
-    executablePath: process.env.LANEWISE_TEST_CHROMIUM,
-
-    args: [
-      "--disable-gpu",
-      "--disable-background-networking",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ],
-  });
-  const page = await newPage(browser, viewport);
+  const browser = await startBrowser(join(root, "browser"), viewport);
+  const page = browser.pages()[0]!;
   await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
   await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: 90_000 });
   await page.locator(".activitybar .codicon-run-view-icon").click();

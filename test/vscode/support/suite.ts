@@ -4,7 +4,7 @@ import { startEditor } from "./server";
 import { Workbench } from "./workbench";
 
 // All test files are bundled into one, so they share this editor.
-export const editor = await startEditor();
+export const editor = await startEditor({ lean: true });
 after(() => editor.close());
 const workbench = new Workbench(editor.page, editor.folder, editor.logFile);
 
@@ -24,7 +24,7 @@ export function editorTest(name: string, body: (workbench: Workbench) => Promise
       await screenshotOnFailure(editor.page, name, () => body(workbench));
     } finally {
       await workbench.stop();
-      await workbench.command("View: Close All Editor Groups");
+      await workbench.closeEditors();
       await workbench.showRunView();
     }
   });

@@ -4,13 +4,13 @@ import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 
-/** Retries an assertion until it holds. */
+/** Retries an assertion until it holds, less often as it waits, since asking the page slows what is waited for. */
 export async function eventually<T>(check: () => T | Promise<T>, timeout = 20_000): Promise<T> {
-  for (const deadline = Date.now() + timeout; ; await sleep(100)) {
+  for (const start = Date.now(); ; await sleep(Math.min(50 + (Date.now() - start) / 5, 400))) {
     try {
       return await check();
     } catch (error) {
-      if (Date.now() > deadline) throw error;
+      if (Date.now() > start + timeout) throw error;
     }
   }
 }
@@ -22,6 +22,18 @@ export async function textsOf(locator: Locator) {
 /** Waits until one of the elements has text that matches. */
 export function shows(locator: Locator, pattern: RegExp) {
   return eventually(async () => assert.match((await textsOf(locator)).join("\n"), new RegExp(pattern, "m")));
+}
+
+function positionOf(word: string, locator: Locator) {
+  return locator.evaluate((element, word) => {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode() && !texts.currentNode.textContent!.includes(word));
+    const [range, text] = [document.createRange(), texts.currentNode];
+    range.setStart(text, text.textContent!.indexOf(word));
+    range.setEnd(text, range.startOffset + word.length);
+    const [inner, outer] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
+    return { x: inner.x + inner.width / 2 - outer.x, y: inner.y + inner.height / 2 - outer.y };
+  }, word);
 }
 
 /** What a user does in VS Code. */
@@ -141,6 +153,12 @@ export class Workbench {
     });
   }
 
+  async closeEditors() {
+    if (await this.page.locator(".editor-group-container:not(.empty)").count()) {
+      await this.command("View: Close All Editor Groups");
+    }
+  }
+
   async showRunView() {
     if (await this.page.locator(".sidebar .debug-viewlet").isVisible()) return;
     await this.page.locator(".activitybar .codicon-run-view-icon").click();
@@ -189,12 +207,13 @@ export class Workbench {
     if (titles.length > 1) await border.dblclick({ force: true });
   }
 
-  async contextMenu(target: Locator, item: string) {
+  /** On the middle of `target`, or on a `word` of its text. */
+  async contextMenu(target: Locator, item: string, word?: string) {
     const entry = this.page.getByRole("menuitem", { name: item });
     // It takes another try when the rows moved under the pointer.
     await eventually(async () => {
       if (await this.page.locator(".monaco-menu").first().isVisible()) await this.page.keyboard.press("Escape");
-      await target.click({ button: "right" });
+      await target.click({ button: "right", position: word ? await positionOf(word, target) : undefined });
       // Menus ignore a click in their first moments, but not a key.
       await entry.hover({ timeout: 3000 });
     });
