@@ -39,11 +39,13 @@ export async function placeHookHere(program: string, scratch: Scratch): Promise<
 
 export async function placeHookThere(program: string, link: Link): Promise<string> {
   const machine = await link.find("uname -m");
-  const processor = Object.keys(PROCESSORS).find((each) => PROCESSORS[each]?.name === machine);
+  const [processor = "other", known] = Object.entries(PROCESSORS).find(([, each]) => each?.name === machine) ?? [];
   const path = `${link.folder}/${NAME}`;
-  await link.upload(builtHook(processor ?? "other"), path);
+  await link.upload(builtHook(processor), path);
+  // A static program has the loader's name too, but not its path.
+  const takesHook = `grep -qaF /${known?.loader} ${quote(program)} && LD_PRELOAD=${path} /bin/sh -c :`;
   const said = await link.find(
-    `head -c 262144 ${quote(program)} | grep -ao ${ADDRESS_SANITIZER}; LD_PRELOAD=${path} /bin/sh -c : || echo failed`,
+    `head -c 262144 ${quote(program)} | grep -ao ${ADDRESS_SANITIZER}; ${takesHook} || echo failed`,
   );
   if (said) throw said.includes(ADDRESS_SANITIZER) ? hookErrors.sanitized() : hookErrors.otherLoader();
   return path;
