@@ -6,13 +6,12 @@ import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { assertIncludes, DebugSession } from "../support/debugSession";
 import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
-import { buildLauncher, LAUNCHER, STAND_IN_DEBUGGER } from "../support/standInDriver";
+import { buildLauncher, LAUNCHER, plainOutput, STAND_IN_DEBUGGER } from "../support/standInDriver";
 
 const DEBUG = ["-G", "-arch=sm_90"];
 const OPTIMISED = ["-O3", "-arch=sm_90"];
 const QUIET = { IS_QUIET: "1" };
 
-const plainOutput = (program, args, env = {}) => execFileSync(program, args, { encoding: "utf8", env });
 const runs = (session) =>
   [...session.output().matchAll(/(own|copy) _Z\d([a-z]+)/g)].map(([, how, name]) => `${how} ${name}`);
 const messageOf = (session, id) =>

@@ -1,16 +1,14 @@
 // The launch hook on another machine, on a driver that stands in for the GPU's.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { DebugSession } from "../support/debugSession";
 import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 import { assertNothingLeft, SHELL_PIPE, startSshd } from "../support/sshServer";
-import { buildLauncher, LAUNCHER } from "../support/standInDriver";
+import { buildLauncher, LAUNCHER, plainOutput } from "../support/standInDriver";
 
 const [debug, optimised] = ["-G", "-O3"].map((kind) => buildLauncher([kind, "-arch=sm_90"]));
-const plainOutput = (program, args, env = {}) => execFileSync(program, args, { encoding: "utf8", env });
 
 test("over ssh, $launch stops there alone, the launches are listed, and nothing is left behind", async (t) => {
   const sshd = await startSshd(t);

@@ -26,5 +26,8 @@ export function buildLauncher(flags: string[], source = join(PROGRAMS, "drift.cu
   return program;
 }
 
+/** What it prints with no debugger, and no variables but `env`. */
+export const plainOutput = (program, args, env = {}) => execFileSync(program, args, { encoding: "utf8", env });
+
 /** cuda-gdb, with the host's memory for the GPU's. */
 export const STAND_IN_DEBUGGER = join(DRIVER_SOURCES, "cuda-gdb.sh");

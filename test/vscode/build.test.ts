@@ -76,7 +76,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
 
   projectTest("F5 in a task's source builds with that task", async (ui) => {
     writeFiles(ui.folder, SOURCES);
-    await ui.command("View: Close All Editor Groups");
+    await ui.closeEditors();
     // The task is listed once VS Code has read the new tasks.json.
     await eventually(async () => {
       await ui.page.keyboard.press("Escape");
@@ -99,7 +99,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     const script = await ui.page.evaluate(() => navigator.clipboard.readText());
     const rebuilt = `rm -r app app.dir\n${script}./app || echo $?`;
     assert.equal(execFileSync("sh", ["-ec", rebuilt], { cwd: ui.folder, encoding: "utf8", stdio: "pipe" }), "42\n");
-    await ui.command("View: Close All Editor Groups");
+    await ui.closeEditors();
   });
 
   projectTest("a task's messages become problems, and an obsolete property is explained", async (ui) => {
@@ -151,7 +151,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
   });
 
   projectTest("the walkthrough creates its example", async (ui) => {
-    await ui.command("View: Close All Editor Groups");
+    await ui.closeEditors();
     await ui.command("Welcome: Open Walkthrough");
     await ui.quickRows.filter({ hasText: "CUDA Debugging" }).click();
     await ui.page.locator(".getting-started-step").getByText("Stop in a kernel").click();

@@ -53,7 +53,7 @@ inProject("python", files, (test) => {
   });
 
   test("a source that is deleted meanwhile is still shown", async (ui) => {
-    await ui.command("View: Close All Editor Groups");
+    await ui.closeEditors();
     rmSync(script);
     await ui.command("Debug: Step Over");
     await shows(ui.page.locator(".editor-instance .view-line"), /return value - 1/);

@@ -76,7 +76,7 @@ async function tiles() {
   await shows(array.locator(".subject"), /16 × 16/);
   await array.locator("canvas").press("ArrowDown");
   await shoot("array", "dark", page.locator(".part.editor"));
-  await ui.command("View: Close All Editor Groups");
+  await ui.closeEditors();
 
   await ui.command("Lanewise: Find a Thread");
   await ui.answer("Find a Thread", "tid == 100");
