@@ -8,7 +8,7 @@ import type { Link } from "./remote/link";
 import type { Scratch } from "./scratch";
 
 const NAME = "lanewise-hook.so";
-const PROCESSORS: Record<string, { name: string; loader: string } | undefined> = {
+const PROCESSORS: Record<string, { name: string; loader: string }> = {
   x64: { name: "x86_64", loader: "ld-linux-x86-64.so" },
   arm64: { name: "aarch64", loader: "ld-linux-aarch64.so" },
 };
@@ -39,11 +39,13 @@ export async function placeHookHere(program: string, scratch: Scratch): Promise<
 
 export async function placeHookThere(program: string, link: Link): Promise<string> {
   const machine = await link.find("uname -m");
-  const [processor = "other", known] = Object.entries(PROCESSORS).find(([, each]) => each?.name === machine) ?? [];
+  const known = Object.entries(PROCESSORS).find(([, { name }]) => name === machine);
+  if (!known) throw hookErrors.notBuilt();
+  const [processor, { loader }] = known;
   const path = `${link.folder}/${NAME}`;
   await link.upload(builtHook(processor), path);
   // A static program has the loader's name too, but not its path.
-  const takesHook = `grep -qaF /${known?.loader} ${quote(program)} && LD_PRELOAD=${path} /bin/sh -c :`;
+  const takesHook = `grep -qaF /${loader} ${quote(program)} && LD_PRELOAD=${path} /bin/sh -c :`;
   const said = await link.find(
     `head -c 262144 ${quote(program)} | grep -ao ${ADDRESS_SANITIZER}; ${takesHook} || echo failed`,
   );

@@ -34,13 +34,9 @@ function placeOf(stop: Stop, address: bigint): Promise<Frame | undefined> {
 async function launchLineBefore(stop: Stop, address: bigint): Promise<Frame | undefined> {
   for (let back = STRIDE_BYTES; back <= MAX_STUB_BYTES; back += STRIDE_BYTES) {
     const frame = await placeOf(stop, address - back);
-    if (frame && isUserCode(stop, 1, frame))
-      return stop.target.sources
-        .of(frame.path)
-        .codeUpTo(frame.line ?? 0, 1)
-        .includes("<<<")
-        ? frame
-        : undefined;
+    if (!frame || !isUserCode(stop, 1, frame)) continue;
+    const code = stop.target.sources.of(frame.path).codeUpTo(frame.line ?? 0, 1);
+    return code.includes("<<<") ? frame : undefined;
   }
   return undefined;
 }
