@@ -140,14 +140,19 @@ describe("endings", { concurrency: 6 }, () => {
   }
 });
 
-test("what the wrapper and the driver leave goes too, and nobody else's files", async (t) => {
+test("what the wrapper, the driver and the disassembler leave goes too, and nobody else's files", async (t) => {
   const leftovers = new Leftovers(t);
+  const stemOf = (pid) => `tmpxft_${pid.toString(16).padStart(8, "0")}_00000000`;
+  const [ofLiving, ofNvcc] = [stemOf(process.pid), stemOf(2 ** 23)];
+  const foreign = [ofLiving, `${ofLiving}-0`, ofNvcc, `${ofNvcc}-2`];
   const script = `cd "$TMPDIR" && mkdir -p $$/session1 cuda-dbg/1 && : >$$/session1/NvDebugAgent && : >$$/notes
 sh -c 'mkdir cuda-dbg/$$'
+sh -c 'stem=$(printf tmpxft_%08x_00000000 $$); touch $stem $stem-0 ${foreign.join(" ")}; exec sleep 600' <&- >&- 2>&- &
 exec cuda-gdb "$@"`;
   const debuggerPath = writeScript(join(temporaryFolder(t), "wrapper"), script);
   const session = await DebugSession.launch(t, { program, debuggerPath }, {}, { env: leftovers.env });
   const { pid } = leftovers.processes.find(({ command }) => command.includes("--interpreter"));
+  await until(() => leftovers.files.includes(foreign.at(-1)));
   await session.request("disconnect");
-  assert.deepEqual(leftovers.files.sort(), [`${pid}`, `${pid}/notes`, "cuda-dbg/1"]);
+  assert.deepEqual(leftovers.files.sort(), [`${pid}`, `${pid}/notes`, "cuda-dbg/1", ...foreign]);
 });

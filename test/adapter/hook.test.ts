@@ -5,6 +5,7 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { assertIncludes, DebugSession } from "../support/debugSession";
+import { Leftovers } from "../support/leftovers";
 import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 import { buildLauncher, LAUNCHER, plainOutput, STAND_IN_DEBUGGER } from "../support/standInDriver";
 
@@ -324,7 +325,8 @@ describe("copies", () => {
   test("Reload Kernel keeps the old code on an error or a new signature, and otherwise swaps it", async (t) => {
     const { source, edit } = ownCopyOfDrift(t);
     const config = { program: buildLauncher(DEBUG, source), args: ["3"], compileCommand: ["nvcc", ...DEBUG, source] };
-    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["stepped"] });
+    const leftovers = new Leftovers(t);
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["stepped"] }, { env: leftovers.env });
     edit("sqrtf(budget)", "sqrtf(bucket)");
     const broken = await session.request("cuda/reloadKernel", { path: source });
     assert.deepEqual(broken.problems[0], {
@@ -347,6 +349,8 @@ describe("copies", () => {
       runs(session).map((run) => run.split(" ")[0]),
       ["own", "own", "own", "own", "copy", "copy"],
     );
+    await session.request("disconnect");
+    await leftovers.assertNone(({ pid }) => pid === session.process.pid);
   });
 });
 

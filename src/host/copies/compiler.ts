@@ -2,7 +2,7 @@
  * nvcc's steps for one source and one GPU, run one at a time. A copy is made from the preprocessed text, so a header can
  * be changed like any file, and what the user saves later has no part in it.
  */
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { split } from "shlex";
 import { copyErrors } from "../../errors/copies";
 import { findTool, type Environment } from "../toolkit";
@@ -108,7 +108,7 @@ export class Compiler {
     const options = addsDebug ? ["-G", ...given.filter((word, at) => !optimising(word, at))] : given;
     const [nvcc, folder] = [workshop.tool(name, command.directory), await workshop.folder()];
     const words = [nvcc, "--dryrun", "-fatbin", "-o", `${folder}/copy.fatbin`, ...options];
-    const listing = await workshop.run(words, command.directory, { ...workshop.env, TMPDIR: dirname(folder) });
+    const listing = await workshop.run(words, command.directory);
     const steps = stepsIn(listing, command, image, workshop.env);
     // ptxas refuses to optimise a debug build.
     const isLevel = (word: string): boolean => /^(-O\d|--opt-level=\d)$/.test(word);

@@ -26,13 +26,18 @@ export class Workshop {
   private folders = 0;
 
   constructor(
-    readonly env: Environment,
+    readonly inherited: Environment,
     private readonly scratchPath: (name: string) => string,
   ) {}
 
+  /** cicc leaves a temporary file when it fails, and the other tools when they are ended. */
+  get env(): Environment {
+    return { ...this.inherited, TMPDIR: this.scratchPath("") };
+  }
+
   tool(name: string, directory = "/"): string {
-    const nvcc = findTool("nvcc", this.env);
-    const found = hasFolder(name) ? resolve(directory, name) : findTool(name, this.env);
+    const nvcc = findTool("nvcc", this.inherited);
+    const found = hasFolder(name) ? resolve(directory, name) : findTool(name, this.inherited);
     const path = found ?? (nvcc && toolBeside(nvcc, name));
     if (!path || !isExecutable(path)) throw copyErrors.noTool(name);
     return path;

@@ -79,7 +79,7 @@ export class Probes {
   hasCopy(breakpoint: Breakpoint): boolean | "maybe" {
     const { target, plan, units, notes } = this;
     const mayCopy =
-      this.debugCopies && !target.hook.whyAbsent && runsHere(plan) && findTool("nvcc", units.workshop.env);
+      this.debugCopies && !target.hook.whyAbsent && runsHere(plan) && findTool("nvcc", units.workshop.inherited);
     return notes.isServed.get(breakpoint) ?? (mayCopy ? "maybe" : false);
   }
 

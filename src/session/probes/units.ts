@@ -43,7 +43,7 @@ export class Units {
     if (loaded.image === 0n) throw copyErrors.notEmbedded();
     const key = `${loaded.origin} ${loaded.image} ${loaded.architecture}`;
     const { cwd, config } = this.plan;
-    const project = { ...config, cwd, env: this.workshop.env };
+    const project = { ...config, cwd, env: this.workshop.inherited };
     const unit = this.byImage.get(key) ?? new Unit(await this.imageOf(stop, loaded), project, this.workshop);
     this.byImage.set(key, unit);
     return unit;
