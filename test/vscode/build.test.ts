@@ -155,7 +155,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await ui.command("Welcome: Open Walkthrough");
     await ui.quickRows.filter({ hasText: "CUDA Debugging" }).click();
     await ui.page.locator(".getting-started-step").getByText("Stop in a kernel").click();
-    await shows((await ui.webview("h1")).locator("h1"), /Breakpoint, then F5/);
+    await ui.webview("h1:has-text('Breakpoint, then F5')");
     await ui.page.locator(".getting-started-step").getByText("Open a CUDA file").click();
     await ui.page.getByRole("button", { name: "Create an Example" }).last().click();
     await ui.answer("Save the Example", join(ui.folder, "squares.cu"));

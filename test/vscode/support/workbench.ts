@@ -220,11 +220,12 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
-  /** The page of the webview that holds this element. */
+  /** The page of the webview that holds this element. New content comes in a new frame, which this follows. */
   webview(selector: string) {
     return eventually(async () => {
       for (const frame of this.page.frames().slice(1)) {
-        if (await frame.locator(selector).count()) return frame;
+        const content = frame.frameLocator("#active-frame");
+        if (await content.locator(selector).count()) return content;
       }
       throw new Error(`No webview holds ${selector}.`);
     });
