@@ -11,6 +11,8 @@ export const LEAN_SETTINGS = {
   "workbench.commandPalette.experimental.enableNaturalLanguageSearch": false,
 };
 
+export const LEAN_CLANGD = { Index: { StandardLibrary: false } };
+
 const BUILT_IN_EXTENSIONS = [
   ...["cpp", "python", "json", "log", "markdown-basics"],
   ...["json-language-features", "markdown-language-features", "configuration-editing", "theme-defaults", "theme-seti"],

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Page } from "playwright-core";
-import { fewBuiltInExtensions, LEAN_SETTINGS } from "./lean";
+import { fewBuiltInExtensions, LEAN_CLANGD, LEAN_SETTINGS } from "./lean";
 
 const DUMPS = ["tiles", "hang", "bounds", "pair", "cluster", "early"];
 
@@ -109,6 +109,7 @@ export async function startEditor({ viewport = { width: 1500, height: 950 }, lea
   makeWorkspace(folder, logFile);
   writeFileSync(logFile, "");
   writeJson(join(root, "data/User/settings.json"), { ...SETTINGS, ...(lean && LEAN_SETTINGS) });
+  if (lean) writeJson(join(root, "clangd/config.yaml"), LEAN_CLANGD);
   cpSync("test/fixtures/extensions", join(root, "extensions"), { recursive: true });
 
   const [node, entry] = JSON.parse(process.env.LANEWISE_TEST_CODE_SERVER!);
