@@ -10,9 +10,12 @@ import { Workshop } from "../../src/host/copies/workshop";
 import { choose } from "../../src/session/probes/choice";
 import { declarations } from "../../src/session/probes/gateCode";
 import { planFor } from "../../src/session/probes/plan";
-import { lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
+import { processesWith } from "../support/leftovers";
+import { lineOf, PROGRAMS, temporaryFolder, until } from "../support/programs";
 
 function unitOf(t, name, flags, target = "sm_90") {
+  const workshop = new Workshop(process.env, (file) => join(folder, file));
+  t.after(() => workshop.close());
   const folder = temporaryFolder(t);
   const [source, fatbin] = [join(folder, name), join(folder, "image.fatbin")];
   copyFileSync(join(PROGRAMS, name), source);
@@ -27,7 +30,6 @@ function unitOf(t, name, flags, target = "sm_90") {
     target,
     machine: "sm_90",
   } as const;
-  const workshop = new Workshop(process.env, (file) => join(folder, file));
   const unit = new Unit(image, { cwd: folder, env: process.env, compileCommand }, workshop);
   const edit = (from, to) => writeFileSync(source, readFileSync(source, "utf8").replace(from, to));
   return { unit, source, folder, edit };
@@ -159,6 +161,20 @@ test("a source that has changed since the build gives no copy", async (t) => {
     choose(unit, { plan, debugCopies: true, fences: false }),
     /Compiling swapped\.cu again gives other code/,
   );
+});
+
+test("a closed workshop has ended its tools, and starts no more", async (t) => {
+  const folder = temporaryFolder(t);
+  const workshop = new Workshop(process.env, (file) => join(folder, file));
+  const tools = () => processesWith(`TMPDIR=${folder}`);
+  const refused = assert.rejects(workshop.produce(["sleep", "600"], "/", workshop.env), /cancelled/i);
+  await until(() => tools().length > 0);
+  assert.equal(tools().length, 1);
+  await workshop.close();
+  assert.deepEqual(tools(), []);
+  await refused;
+  await assert.rejects(workshop.run(["true"], "/"), /cancelled/i);
+  await assert.rejects(workshop.folder(), /cancelled/i);
 });
 
 test("an edit may change code, but no layout, variable or function pointer", async (t) => {
