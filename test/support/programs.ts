@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, parse, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -60,9 +52,12 @@ export function startProgram(t, program, args, env = {}) {
   return child;
 }
 
+/** A process that is still ending may write there. Unlike `rmSync`, this lists the folder again for each try. */
+export const removeFolder = (folder) => rm(folder, { recursive: true, force: true, maxRetries: 5 });
+
 export function temporaryFolder(t, name = "lanewise-test-") {
   const folder = mkdtempSync(join(tmpdir(), name));
-  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  t.after(() => removeFolder(folder));
   return folder;
 }
 

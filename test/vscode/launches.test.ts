@@ -1,16 +1,14 @@
 // On a stand-in driver, whose captures are made up. test/gpu has the real ones.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after } from "node:test";
-import { lineOf, PROGRAMS } from "../support/programs";
+import { lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 import { buildLauncher, LAUNCHER, STAND_IN_DEBUGGER } from "../support/standInDriver";
 import { inProject } from "./support/project";
 import { eventually, shows } from "./support/workbench";
 
-const logFolder = mkdtempSync(join(tmpdir(), "lanewise-test-"));
-after(() => rmSync(logFolder, { recursive: true }));
+const logFolder = temporaryFolder({ after });
 const [logFile, text] = [join(logFolder, "trace"), readFileSync(join(PROGRAMS, "drift.cu"), "utf8")];
 const configuration = {
   ...{

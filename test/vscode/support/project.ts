@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, before, describe, test } from "node:test";
+import { removeFolder } from "../../support/programs";
 import { writeFiles } from "../../support/projects";
 import { openWindow } from "./server";
 import { editor, screenshotOnFailure } from "./suite";
@@ -22,7 +22,7 @@ export function inProject(name: string, files: object, define: (projectTest: Pro
     });
     after(async () => {
       await workbench.page.close();
-      rmSync(folder, { recursive: true, force: true });
+      await removeFolder(folder);
     });
     define((title, body) => void test(title, () => screenshotOnFailure(workbench.page, title, () => body(workbench))));
   });

@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Page } from "playwright-core";
+import { removeFolder } from "../../support/programs";
 import { fewBuiltInExtensions, LEAN_CLANGD, LEAN_SETTINGS } from "./lean";
 
 const DUMPS = ["tiles", "hang", "bounds", "pair", "cluster", "early"];
@@ -152,7 +153,7 @@ export async function startEditor({ viewport = { width: 1500, height: 950 }, lea
     await browser.close();
     killServer();
     await exited;
-    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+    await removeFolder(root);
   }
   return { page, folder, logFile, close };
 }
