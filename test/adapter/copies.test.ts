@@ -170,9 +170,9 @@ test("a closed workshop has ended its tools, and starts no more", async (t) => {
   const refused = assert.rejects(workshop.produce(["sleep", "600"], "/", workshop.env), /cancelled/i);
   await until(() => tools().length > 0);
   assert.equal(tools().length, 1);
-  await workshop.close();
-  assert.deepEqual(tools(), []);
+  workshop.close();
   await refused;
+  assert.deepEqual(tools(), []);
   await assert.rejects(workshop.run(["true"], "/"), /cancelled/i);
   await assert.rejects(workshop.folder(), /cancelled/i);
 });

@@ -23,8 +23,6 @@ export function problemsIn(output: string, directory: string): CompileProblem[] 
 
 export class Workshop {
   private stopping = new AbortController();
-  private isClosed = false;
-  private readonly underWay = new Set<Promise<unknown>>();
   private folders = 0;
   private toolEnv: Environment | undefined;
 
@@ -47,35 +45,29 @@ export class Workshop {
   }
 
   async folder(): Promise<string> {
-    if (this.isClosed) throw copyErrors.cancelled();
+    if (this.stopping.signal.aborted) throw copyErrors.cancelled();
     const path = this.scratchPath(`copy${this.folders++}`);
-    await this.track(mkdir(path));
+    await mkdir(path);
     return path;
   }
 
   /** Ends the tools that are running. */
   cancel(): void {
+    if (this.stopping.signal.aborted) return;
     this.stopping.abort();
-    if (!this.isClosed) this.stopping = new AbortController();
+    this.stopping = new AbortController();
   }
 
-  /** A compile that nobody waits for would go on to its next step. Once this settles, nothing more is written. */
-  async close(): Promise<void> {
-    this.isClosed = true;
-    this.cancel();
-    while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
-  }
-
-  private track<Result>(work: Promise<Result>): Promise<Result> {
-    this.underWay.add(work);
-    return work.finally(() => this.underWay.delete(work));
+  /** The same for good, since a compile that nobody waits for would go on to its next step. */
+  close(): void {
+    this.stopping.abort();
   }
 
   /** Gives what it printed. */
   async run([program = "", ...args]: string[], cwd: string, env = this.env): Promise<string> {
     const { signal } = this.stopping;
     setMaxListeners(0, signal);
-    const { succeeded, text } = await this.track(outputOf(program, args, { cwd, env, signal }));
+    const { succeeded, text } = await outputOf(program, args, { cwd, env, signal });
     if (signal.aborted) throw copyErrors.cancelled();
     if (succeeded) return text;
     const problems = problemsIn(text, cwd);
@@ -95,7 +87,7 @@ export class Workshop {
     const files = { [INPUT]: join(folder, input?.[0] ?? ""), [OUTPUT]: join(folder, "output"), [FOLDER]: folder };
     const placed = words.map((word) => word.replace(/^\0[a-z]+/, (name) => files[name] ?? ""));
     try {
-      if (input) await this.track(writeFile(join(folder, input[0]), input[1]));
+      if (input) await writeFile(join(folder, input[0]), input[1]);
       await this.run(placed, cwd, env);
       return await readFile(join(folder, "output"));
     } finally {

@@ -202,7 +202,7 @@ export class Probes {
   }
 
   end(): void {
-    void this.units.workshop.close();
+    this.units.workshop.close();
     this.onProcessEnded();
     this.goals.endCapture();
     for (const job of this.waiting.splice(0)) void job(undefined);
