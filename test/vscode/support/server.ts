@@ -1,11 +1,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Page } from "playwright-core";
 import { removeFolder } from "../../support/programs";
+import { writeFiles } from "../../support/projects";
 import { fewBuiltInExtensions, LEAN_CLANGD, LEAN_SETTINGS } from "./lean";
 
 const DUMPS = ["tiles", "hang", "bounds", "pair", "cluster", "early"];
@@ -32,20 +33,14 @@ const SETTINGS = {
   "terminal.integrated.gpuAcceleration": "off",
 };
 
-function writeJson(path: string, value: object) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, JSON.stringify(value, null, 2));
-}
-
 function makeWorkspace(folder: string, logFile: string) {
   cpSync("test/fixtures/programs", folder, { recursive: true });
   cpSync("test/vscode/support/greet.cpp", join(folder, "greet.cpp"));
   cpSync("test/fixtures/programs/ramp.cu", join(folder, "header.cuh"));
   execFileSync("g++", ["-g", "-o", "greet", "greet.cpp"], { cwd: folder });
   // Both would move the text while other tests click on it. Their own tests have other folders.
-  writeJson(join(folder, ".vscode/settings.json"), {
-    "lanewise.clangd.mode": "off",
-    "lanewise.showKernelCodeLens": false,
+  writeFiles(folder, {
+    ".vscode/settings.json": { "lanewise.clangd.mode": "off", "lanewise.showKernelCodeLens": false },
   });
   const dumps = DUMPS.map((name) => ({
     name,
@@ -61,8 +56,10 @@ function makeWorkspace(folder: string, logFile: string) {
       pipeTransport: { pipeProgram: "sh", pipeArgs: ["-c", "echo used >>${workspaceFolder}/pipe.log; sh"] },
     },
   ];
-  writeJson(join(folder, ".vscode/launch.json"), {
-    configurations: configurations.map((each) => ({ type: "lanewise", request: "launch", logFile, ...each })),
+  writeFiles(folder, {
+    ".vscode/launch.json": {
+      configurations: configurations.map((each) => ({ type: "lanewise", request: "launch", logFile, ...each })),
+    },
   });
 }
 
@@ -109,8 +106,8 @@ export async function startEditor({ viewport = { width: 1500, height: 950 }, lea
   const [folder, logFile] = [join(root, "kernels"), join(root, "trace.log")];
   makeWorkspace(folder, logFile);
   writeFileSync(logFile, "");
-  writeJson(join(root, "data/User/settings.json"), { ...SETTINGS, ...(lean && LEAN_SETTINGS) });
-  if (lean) writeJson(join(root, "clangd/config.yaml"), LEAN_CLANGD);
+  writeFiles(root, { "data/User/settings.json": { ...SETTINGS, ...(lean && LEAN_SETTINGS) } });
+  if (lean) writeFiles(root, { "clangd/config.yaml": LEAN_CLANGD });
   cpSync("test/fixtures/extensions", join(root, "extensions"), { recursive: true });
 
   const [node, entry] = JSON.parse(process.env.LANEWISE_TEST_CODE_SERVER!);

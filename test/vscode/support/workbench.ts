@@ -76,14 +76,14 @@ export class Workbench {
   async quickAccess(text: string, label: string) {
     const row = this.quickRows.filter({ hasText: label }).first();
     const timeout = 4000;
+    let byKey = text.startsWith(">");
     // It takes another try when extensions were still loading, or an editor took the keyboard.
-    let tries = 0;
     await eventually(async () => {
-      const isFirstTry = tries++ === 0;
       if (await this.quickInput.isVisible()) await this.page.keyboard.press("Escape");
       // The command centre starts by searching for files, but it works wherever the keyboard is.
-      if (isFirstTry && text.startsWith(">")) await this.page.keyboard.press("F1");
+      if (byKey) await this.page.keyboard.press("F1");
       else await this.page.locator(".command-center-center").click({ timeout });
+      byKey = false;
       await this.quickInput.fill(text, { timeout });
       await row.click({ timeout });
     });
