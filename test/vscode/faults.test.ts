@@ -86,10 +86,8 @@ function runsTo(crash: string, line: number) {
 
 async function openReport(ui: Workbench, path: string) {
   await ui.command("Lanewise: Open compute-sanitizer Report");
-  await shows(ui.quickRows, /\.\./);
-  await ui.quickInput.fill(path);
-  await shows(ui.quickRows, /\.xml/);
-  await ui.quickInput.press("Enter");
+  await shows(ui.quickRows, /^\.\.$/);
+  await ui.answer("Open compute-sanitizer", path);
 }
 
 faultTest("a saved report fills Problems, also when it is cut short", async (ui, crash) => {
