@@ -58,7 +58,8 @@ export function parseFrame(fields: MiTuple, paths: PathMap): Frame {
 
 /** The frames of a recursion share an address too, but also their name. */
 export function isInlinedIn(frame: Frame, caller: Frame | undefined): boolean {
-  return caller?.address === frame.address && caller.function !== frame.function;
+  // Recursion repeats a frame's address too, but then also its line. An inlined overload repeats only the name.
+  return caller?.address === frame.address && (caller.function !== frame.function || caller.line !== frame.line);
 }
 
 /** Up to `count` frames of the selected thread. */

@@ -2,7 +2,9 @@
 #include "hook.h"
 
 #include <execinfo.h>
+#include <sys/uio.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { STREAM_LOCKS = 61, RELAXED_CAPTURE = 2 };
 
@@ -37,12 +39,26 @@ static word context_of(handle stream) {
   return current_context();
 }
 
+/* A kernel without parameters may be given any pointer, so the system reads it. */
+static word first_argument(const struct launch *launch, word stream) {
+  static word only_stream;
+  word value = 0, *place = NULL;
+  if (!only_stream) only_stream = stream;
+  if (only_stream == stream) return 0;
+  only_stream = UINT64_MAX;
+  pid_t own = getpid();
+  process_vm_readv(own, &(struct iovec){&place, sizeof place}, 1, &(struct iovec){launch->parameters, sizeof place}, 1, 0);
+  process_vm_readv(own, &(struct iovec){&value, sizeof value}, 1, &(struct iovec){place, sizeof value}, 1, 0);
+  return value;
+}
+
 static void count(struct launch *launch, struct kernel *kernel, struct record *noted) {
   lanewise_hook.records = records;
   if (!lanewise_hook.started) start();
   noted->launch = lanewise_hook.launches + 1;
   noted->name = kernel ? kernel->name : launch->function ? "" : NULL;
   noted->kernel_launch = kernel ? ++kernel->launches : 0;
+  noted->first_argument = first_argument(launch, noted->stream);
   for (int axis = 0; axis < 3; axis++) {
     noted->grid[axis] = launch->config.grid[axis];
     noted->block[axis] = launch->config.block[axis];

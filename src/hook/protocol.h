@@ -44,6 +44,7 @@ struct record {
   word failed;
   word grid[3], block[3];
   word context;
+  word first_argument; /* Its first word, once a second stream is in use. It tells launches that look alike apart. */
   void *callers[CALLERS];
 };
 

@@ -21,7 +21,7 @@ test("a program that takes SIGINT in sigwait notices no pause of its kernel, and
 
 test("Pause gets through while a condition is being tried in every resident thread", async (t) => {
   const condition = "in[gid] + tile[0][0] < -1";
-  const config = { program: compile("tiles.cu"), args: ["4096"] };
+  const config = { program: compile("tiles.cu"), args: ["4096"], launchHook: false };
   const session = await DebugSession.launch(t, config, { "tiles.cu": [{ tag: "branch", condition }] });
   await session.event("breakpoint", ({ breakpoint }) => breakpoint.verified);
   await session.event("progressStart", ({ title }) => title.includes(condition));
@@ -32,7 +32,7 @@ test("Pause gets through while a condition is being tried in every resident thre
 });
 
 test("a pause loses none of the threads that the condition has not been tried in", async (t) => {
-  const config = { program: compile("tiles.cu"), args: ["32"] };
+  const config = { program: compile("tiles.cu"), args: ["32"], launchHook: false };
   const breakpoints = [{ tag: "branch", condition: "in[gid] + tile[0][0] > 0 && gid == 8190" }];
   const session = await DebugSession.launch(t, config, { "tiles.cu": breakpoints });
   await session.event("breakpoint", ({ breakpoint }) => breakpoint.verified);

@@ -55,6 +55,8 @@ interface Goal {
   owner: Owner;
   depth: number;
   from?: Frame;
+  /** It returns from code that the user did not step into. */
+  isHomeward?: boolean;
 }
 
 /** A launch, or a macro that may hold one. */
@@ -101,6 +103,7 @@ export class Step implements Motion {
     if (!this.goal) return cutShort ? this.runFree(ownerOf(halt)) : undefined;
     if (cutShort || this.climbing) return this.resume(stop, this.goal, halt);
     const [owner, { frame }] = [ownerOf(halt), halt];
+    if (this.goal.isHomeward && frame && isInHeader(stop, frame)) return { command: "next", owner };
     if (this.kind === "in" && !this.byInstruction && this.preparesLaunch(stop, frame))
       return this.resume(stop, this.goal, halt);
     const { from } = this.goal;
@@ -131,7 +134,7 @@ export class Step implements Motion {
   }
 
   /** Picks the step up again from wherever a logpoint or a hidden pause has left it. */
-  private async resume(stop: Stop, { owner, depth, from }: Goal, halt: Halt): Promise<Move | undefined> {
+  private async resume(stop: Stop, { owner, depth, from, isHomeward }: Goal, halt: Halt): Promise<Move | undefined> {
     this.climbing = false;
     const now = await position(stop, owner).catch(ignoreUserError);
     if (!now) return isGpu(owner) ? this.leaveKernel(stop) : this.runFree(ownerOf(halt));
@@ -140,6 +143,7 @@ export class Step implements Motion {
       if (from && this.kind === "in" && (this.byInstruction || isWorthSeeing)) return undefined;
       return this.climb(stop, owner, now.depth - depth);
     }
+    if (isHomeward && isInHeader(stop, now.frame)) return { command: "next", owner };
     const stayed = this.byInstruction ? now.frame.address === from?.address : now.frame.line === from?.line;
     return from && now.depth === depth && stayed ? this.stepOnce(owner) : undefined;
   }
@@ -162,7 +166,7 @@ export class Step implements Motion {
   async returnToUserCode(stop: Stop, owner: Owner): Promise<Move | undefined> {
     const level = await userFrameLevel(stop, owner);
     if (level === undefined) return this.runFree(owner);
-    this.goal = { owner, depth: (await position(stop, owner)).depth - level };
+    this.goal = { owner, depth: (await position(stop, owner)).depth - level, isHomeward: !isGpu(owner) };
     return level === 0 ? undefined : this.climb(stop, owner, level);
   }
 
@@ -184,6 +188,11 @@ export class Step implements Motion {
     this.entersKernel = /\.cuh?$/.test(path) && MAY_LAUNCH.test(stop.target.sources.of(path).codeUpTo(line, 1));
     if (this.entersKernel) await stop.read((gdb) => setBreakOnLaunch(gdb, true));
   }
+}
+
+/** In an optimised host function, what follows a call may be the start of an inlined one, such as printf's wrapper. */
+function isInHeader(stop: Stop, { path = "" }: Frame): boolean {
+  return path.startsWith("/usr/include/") || isToolkitSource(stop.target.paths, path);
 }
 
 /** Some steps run every warp, and cuda-gdb then names whichever arrived first, though the stepping thread has too. */

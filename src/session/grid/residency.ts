@@ -12,7 +12,7 @@ import {
   switchFocus,
 } from "../../gdb/cuda";
 import type { CudaFocus, Kernel, Warp } from "../../gdb/cuda";
-import { hiddenGridSize } from "../../gdb/gridSize";
+import { hiddenGridSize } from "../../gdb/launchConstants";
 import {
   focusText,
   formatDim,

@@ -1,6 +1,8 @@
 /** Which launch a thread belongs to. The debugger's grid ids also count what the driver launches for itself. */
 import { launchNumberErrors } from "../../errors/copies";
+import { ignoreRefusal } from "../../errors/debugging";
 import type { Kernel } from "../../gdb/cuda";
+import { firstArgumentOf } from "../../gdb/launchConstants";
 import { splitName } from "../../host/copies/names";
 import { formatDim } from "../../protocol/coordinates";
 import { isLaunchName, LAUNCH_NAMES } from "../../protocol/launches";
@@ -13,6 +15,18 @@ import { recentLaunches, streamHeads, type LaunchRecord } from "./records";
 const MOST_KNOWN = 256;
 
 const shapeOf = (grid: Kernel["gridDim"], block: Kernel["blockDim"]): string => formatDim(grid) + formatDim(block);
+
+/**
+ * Streams take turns, so more launches of one kernel and size may be due than are on the GPU. They seldom share their
+ * first pointer.
+ */
+async function byFirstArgument(stop: Stop, { kernel }: Kernel, due: LaunchRecord[]): Promise<LaunchRecord | undefined> {
+  const own = await stop.read((gdb) => firstArgumentOf(gdb, kernel)).catch(ignoreRefusal);
+  const isPointer = (word = 0n): boolean => word >= 1n << 40n && word < 1n << 48n;
+  if (!isPointer(own) || due.some(({ name }) => name === 0n)) return undefined;
+  const possible = due.filter(({ firstArgument }) => firstArgument === own || !isPointer(firstArgument));
+  return possible.length === 1 ? possible[0] : undefined;
+}
 
 async function findLaunch(stop: Stop, kernel: Kernel): Promise<LaunchRecord | undefined> {
   const [records, kernels] = await Promise.all([recentLaunches(stop), kernelsAt(stop)]);
@@ -33,7 +47,8 @@ async function findLaunch(stop: Stop, kernel: Kernel): Promise<LaunchRecord | un
   if (fitting.length === 1 && fitting[0]?.name === 0n) return fitting[0];
   // On one GPU, grid ids rise with the launches.
   const isPaired = fitting.length === alike.length && fitting.every(({ name }) => name !== 0n);
-  if (!isPaired || alike.some(({ device, grid }) => device !== kernel.device || grid < 0)) return undefined;
+  if (alike.some(({ device, grid }) => device !== kernel.device || grid < 0)) return undefined;
+  if (!isPaired) return fitting.length > 1 ? byFirstArgument(stop, kernel, fitting) : undefined;
   return fitting[alike.filter(({ grid }) => grid < kernel.grid).length];
 }
 

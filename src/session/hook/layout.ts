@@ -30,7 +30,7 @@ export const UNIT = ["next", "image", "origin", "context", "architecture", "isOp
 
 export const RECORD = [
   ...(["launch", "name", "kernelLaunch", "stream", "finished", "failed"] as const),
-  ...(["gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "context"] as const),
+  ...(["gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "context", "firstArgument"] as const),
 ] as const;
 export const RECORD_BYTES = WORD * (RECORD.length + CALLERS);
 

@@ -15,6 +15,8 @@ export interface LaunchRecord {
   block: Dim3;
   stream: bigint;
   context: bigint;
+  /** 0 where it was not noted. */
+  firstArgument: bigint;
   /** `unfinished` may be running or queued. */
   progress: "finished" | "unfinished" | "failed" | "unknown";
   callers: bigint[];
@@ -52,9 +54,9 @@ async function read(stop: Stop, hook: Hook, records: bigint, first: number, last
   for (const at of arrays) marks.set(at, await hook.read(stop, at, markBytes).catch(ignoreRefusal));
   return all.map(({ own, fields, launch }): LaunchRecord => {
     const mark = marks.get(marksAt(fields.finished, launch))?.readUInt32LE(MARK_BYTES * (launch % RECORDS));
-    const { name, stream, context } = fields;
+    const { name, stream, context, firstArgument } = fields;
     return {
-      ...{ launch, kernelLaunch: Number(fields.kernelLaunch), name, stream, context },
+      ...{ launch, kernelLaunch: Number(fields.kernelLaunch), name, stream, context, firstArgument },
       grid: [Number(fields.gridX), Number(fields.gridY), Number(fields.gridZ)],
       block: [Number(fields.blockX), Number(fields.blockY), Number(fields.blockZ)],
       progress: fields.failed

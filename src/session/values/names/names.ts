@@ -2,7 +2,7 @@
 import { ignoreRefusal } from "../../../errors/debugging";
 import { valueErrors } from "../../../errors/values";
 import type { Frame } from "../../../gdb/frames";
-import { hiddenGridSize } from "../../../gdb/gridSize";
+import { hiddenGridSize } from "../../../gdb/launchConstants";
 import { bareName, parseTemplate, parseTypeName, spellType, type TypeName } from "../../../gdb/typeNames";
 import { typeOf } from "../../../gdb/variables";
 import { isGpu } from "../../scheduler";

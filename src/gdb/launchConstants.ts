@@ -1,7 +1,8 @@
-/** cuda-gdb takes the grid of a cooperative launch for (1,1,1). The code itself reads its size from constant memory. */
+/** What a launch has put into constant bank 0, where the kernel's own code reads it. */
 import { ignoreRefusal } from "../errors/debugging";
 import { volume, type Dim3 } from "../protocol/coordinates";
 import type { Commands } from "./commands";
+import { listDevices, queryFocus, switchFocus } from "./cuda";
 import { readAsText } from "./memory";
 import { evaluateInteger } from "./variables";
 
@@ -11,7 +12,10 @@ const SIZE_BYTES = 12;
 
 const sizeIn = (bytes: Buffer): Dim3 => [bytes.readUInt32LE(0), bytes.readUInt32LE(4), bytes.readUInt32LE(8)];
 
-/** For the selected GPU thread. Nothing where the debugger's own is right, or no better one is found. */
+/**
+ * cuda-gdb takes the grid of a cooperative launch for (1,1,1). For the selected GPU thread. Nothing where the debugger's own is right, or no better
+ * one is found.
+ */
 export async function hiddenGridSize(gdb: Commands): Promise<{ size: Dim3; address: bigint } | undefined> {
   const find = async (): Promise<{ size: Dim3; address: bigint } | undefined> => {
     const asked = ["gridDim.x * gridDim.y * gridDim.z", "blockDim.x", "blockDim.y", "blockDim.z"];
@@ -26,4 +30,15 @@ export async function hiddenGridSize(gdb: Commands): Promise<{ size: Dim3; addre
     return undefined;
   };
   return find().catch(ignoreRefusal);
+}
+
+/** The first word of a kernel's parameters. It selects the kernel. */
+export async function firstArgumentOf(gdb: Commands, kernel: number): Promise<bigint | undefined> {
+  const selected = await queryFocus(gdb);
+  const focus = selected?.kernel === kernel ? selected : (await switchFocus(gdb, `kernel ${kernel}`)).focus;
+  if (focus?.kernel !== kernel) return undefined;
+  const device = (await listDevices(gdb)).find((each) => each.device === focus.device);
+  const generation = Number(/\d+/.exec(device?.architecture ?? "")?.[0]);
+  const offset = generation >= 100 ? 0x380n : generation >= 90 ? 0x210n : 0x160n;
+  return (await readAsText(gdb, "parameter", offset, 8)).readBigUInt64LE(0);
 }
