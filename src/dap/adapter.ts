@@ -4,14 +4,14 @@ import { runsHere } from "../host/launchPlan";
 import { FOCUS_THREAD_ID } from "../protocol/coordinates";
 import { STATE_EVENT, type StateEvent } from "../protocol/events";
 import { withoutLinks } from "../protocol/plainText";
-import { BreakpointList } from "../session/breakpoints/list";
+import { BreakpointList, type DeviceTarget } from "../session/breakpoints/list";
 import type { Progress, SessionClient, StopReport } from "../session/client";
 import { ExceptionFilters } from "../session/faults/filters";
 import { describeFocus } from "../session/focus";
 import { isGpu, type Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
 import type { Context, Stop } from "../session/stop";
-import type { Watchable } from "../session/values/language";
+import type { HostWatchable } from "../session/values/language";
 import type { Children, Variable } from "../session/values/variable";
 import type { Connection } from "./connection";
 import { toBreakpoint } from "./convert";
@@ -45,7 +45,7 @@ export class Adapter implements SessionClient {
   readonly frames = new Handles<FrameHandle>("frame");
   readonly containers = new Handles<Container>("variable");
   /** By their `dataId`. */
-  readonly watchables = new Map<string, Watchable>();
+  readonly watchables = new Map<string, HostWatchable | DeviceTarget>();
   /** By their `seq`. */
   readonly unanswered = new Map<number, { cancel(): void }>();
   readonly threadIds = new ThreadIds();

@@ -51,9 +51,10 @@ const OWN_SCHEMAS = new Map<string, z.ZodType>(
     setFunctionBreakpoints: breakpoints({ name: text }),
     setInstructionBreakpoints: breakpoints({ instructionReference: text }, { offset: integer }),
     setDataBreakpoints: breakpoints({ dataId: text }, { accessType: z.enum(["read", "write", "readWrite"]) }),
+    dataBreakpointInfo: COMMON.extend({ bytes: int32.positive().optional(), asAddress: z.boolean().optional() }),
     setExceptionBreakpoints: some({
       filters: z.array(text),
-      filterOptions: z.array(z.looseObject({ filterId: text })),
+      filterOptions: z.array(z.looseObject({ filterId: text, condition: text.optional() })),
     }),
   }),
 );

@@ -71,7 +71,7 @@ export class Lifecycle {
     if (this.endings !== endings) throw new Cancelled();
     for (const { id } of this.current?.hostThreads.known ?? []) this.client.hostThreadChanged(id, "exited");
     const { breakpoints } = this.wishes;
-    // Their addresses belonged to the old process.
+    // Their addresses belonged to the old process. Those on device memory find theirs again.
     for (const each of breakpoints.all) if (each.spec.target.kind === "data") breakpoints.drop(each);
     this.current = this.launching = this.starting = undefined;
     this.resources = new Resources();

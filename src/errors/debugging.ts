@@ -80,8 +80,6 @@ export const debuggingErrors = {
   badCount: (what: string, got: string) =>
     new UserError(`${what} must be a positive whole number, but is ${got}.`, true),
   badHitCount: (text: string) => new UserError(`Cannot read the hit count "${text}". Write 5, >5, >=5 or %5.`),
-  deviceWatchpoint: () =>
-    new UserError("The GPU has no watchpoints. Put a conditional breakpoint on the line that writes the value."),
   registerLost: (name: string, call: string) =>
     new DebuggerRefusal(`${name} is lost: ${call} has reused its register. Stop before the call to see it.`),
   nothingToTieTo: () =>

@@ -45,7 +45,7 @@ void ignore_origin(const struct unit *unit) {
 bool needs_plan(struct unit *unit, word threads) {
   enum { LEAST_COST = 256 };
   if (unit->generation == lanewise_hook.generation) return false;
-  if (unit->copy) return true;
+  if (unit->running[0]) return true;
   if (lanewise_hook.asks < (unit->is_optimised ? ABOUT_OPTIMISED : ABOUT_ALL)) return false;
   for (const struct ignored *entry = ignored; entry; entry = entry->next)
     if (entry->base == unit->code->base) return false;
@@ -62,7 +62,7 @@ word locate_variables(const struct launch *launch, const char *list) {
   found = names && driver.cuFuncGetModule(&module, launch->original) == SUCCESS ? calloc(size + 1, sizeof(word)) : NULL;
   for (const char *name = names; found && name < names + size; name = after(name), count += 2) {
     if (driver.cuModuleGetGlobal_v2(&found[count], &found[count + 1], module, name) == SUCCESS)
-      note_range(found[count], found[count + 1]);
+      note_range(found[count], found[count + 1], false);
   }
   free(names);
   return (word)found;
@@ -79,26 +79,36 @@ static bool load_module(struct copy *copy) {
          driver.cuModuleGetGlobal_v2(&copy->ranges, &size, copy->module, "lanewise_ranges") == SUCCESS;
 }
 
+static void set_running(struct unit *unit, struct copy *first, struct copy *beside) {
+  static word stamps;
+  unit->running[0] = first;
+  unit->running[1] = beside;
+  unit->stamp = ++stamps;
+}
+
+void drop_copies(struct unit *unit) { set_running(unit, NULL, NULL); }
+
 /* A copy is never unloaded, since launches of it may be queued. */
-word load_copy(struct unit *unit, const char *list) {
+word load_copy(struct unit *unit, const char *list, bool is_beside) {
   struct copy wanted = {.next = unit->copies}, *copy = unit->copies;
-  unit->copy = NULL;
+  set_running(unit, is_beside ? unit->running[0] : NULL, NULL);
   if (!(wanted.list = read_file(list, &wanted.size))) return 0;
   while (copy && (copy->size != wanted.size || memcmp(copy->list, wanted.list, wanted.size) != 0)) copy = copy->next;
   if (!copy && load_module(&wanted) && (copy = malloc(sizeof *copy))) *(unit->copies = copy) = wanted;
   else free(wanted.list);
-  unit->copy = copy;
+  set_running(unit, is_beside ? unit->running[0] : copy, is_beside ? copy : NULL);
   return copy ? copy->state : 0;
 }
 
 handle copy_of(struct kernel *kernel, struct unit *unit) {
-  struct copy *copy = unit->copy;
-  if (kernel->copy == copy) return kernel->function;
-  kernel->copy = copy;
+  if (kernel->stamp == unit->stamp) return kernel->function;
+  kernel->stamp = unit->stamp;
   kernel->function = NULL;
-  if (!copy) return NULL;
-  for (const char *name = after(copy->list); name < copy->list + copy->size; name = after(after(name)))
-    if (strcmp(name, kernel->name) == 0) driver.cuModuleGetFunction(&kernel->function, copy->module, after(name));
+  for (size_t i = 0; i < COUNT(unit->running) && unit->running[i] && !kernel->function; i++) {
+    struct copy *copy = kernel->copy = unit->running[i];
+    for (const char *name = after(copy->list); name < copy->list + copy->size; name = after(after(name)))
+      if (strcmp(name, kernel->name) == 0) driver.cuModuleGetFunction(&kernel->function, copy->module, after(name));
+  }
   return kernel->function;
 }
 
@@ -125,6 +135,6 @@ bool prepare_copy(const struct launch *launch, handle copy) {
     if (wanted != attribute_of(copy, settable[i]) && driver.cuFuncSetAttribute(copy, settable[i], wanted) != SUCCESS)
       return false;
   }
-  send_ranges(launch->unit->copy->ranges, &launch->unit->copy->ranges_sent, launch);
+  send_ranges(launch->kernel->copy->ranges, &launch->kernel->copy->ranges_sent, launch);
   return true;
 }

@@ -6,7 +6,8 @@ typedef void *handle;
 typedef uint64_t device_address;
 
 enum { SUCCESS = 0, NOT_INITIALIZED = 3 };
-enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, MAP_FOR_DEVICE = 2 };
+enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, MAP_FOR_DEVICE = 2, NON_BLOCKING = 1, RELAXED_CAPTURE = 2 };
+enum { BUFFER_ID = 7, RANGE_START = 11 };
 enum { MAX_THREADS_PER_BLOCK = 0, ARCHITECTURE_MAJOR = 75, ARCHITECTURE_MINOR = 76 };
 
 struct launch_config {
@@ -28,10 +29,13 @@ struct launch_config {
   X(cuMemHostGetDevicePointer_v2, (device_address *, void *, unsigned))          \
   X(cuMemHostRegister_v2, (void *, size_t, unsigned))                            \
   X(cuMemHostUnregister, (void *))                                               \
+  X(cuMemcpyDtoHAsync_v2, (void *, device_address, size_t, handle))              \
   X(cuMemcpyHtoDAsync_v2, (device_address, const void *, size_t, handle))        \
   X(cuModuleGetFunction, (handle *, handle, const char *))                       \
   X(cuModuleGetGlobal_v2, (device_address *, size_t *, handle, const char *))    \
   X(cuModuleLoad, (handle *, const char *))                                      \
+  X(cuPointerGetAttributes, (unsigned, const int *, void **, device_address))    \
+  X(cuStreamCreate, (handle *, unsigned))                                        \
   X(cuStreamGetCtx, (handle, handle *))                                          \
   X(cuStreamIsCapturing, (handle, int *))                                        \
   X(cuStreamSynchronize, (handle))                                               \

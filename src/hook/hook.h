@@ -26,7 +26,8 @@ struct kernel {
   struct code *code;
   word launches;
   bool was_unfit;
-  /* Its function in the copy that was last asked for it. */
+  /* Its copy and its function there, as long as its unit has this stamp. */
+  word stamp;
   struct copy *copy;
   handle function;
   char name[];
@@ -78,12 +79,17 @@ void note_alias(handle alias, handle known);
 struct meaning meaning_of(handle any);
 /* launch.c */
 int run_launch(struct launch *launch, bool is_per_thread);
+handle stream_meant(handle given, bool is_per_thread);
+bool is_real_work(handle stream);
+pthread_mutex_t *lock_for_a_while(pthread_mutex_t *mutex, int seconds);
 /* progress.c */
 word current_context(void);
 device_address map_for_gpu(void *memory, size_t size);
 device_address place_finish_mark(struct record *record);
 void send_finish_mark(const struct launch *launch, device_address mark);
-void await_earlier(word launch);
+word await_earlier(word launch, int seconds);
+void await_stream(handle stream, int seconds);
+handle side_stream(void);
 /* orders.c */
 void consult(enum event event, struct launch *launch);
 /* copies.c */
@@ -91,10 +97,21 @@ struct unit *unit_of(struct code *code, word context);
 void ignore_origin(const struct unit *unit);
 bool needs_plan(struct unit *unit, word threads);
 word locate_variables(const struct launch *launch, const char *list);
-word load_copy(struct unit *unit, const char *list);
+word load_copy(struct unit *unit, const char *list, bool is_beside);
+void drop_copies(struct unit *unit);
 handle copy_of(struct kernel *kernel, struct unit *unit);
 bool prepare_copy(const struct launch *launch, handle copy);
 /* ranges.c */
-void note_range(device_address start, size_t size);
+void note_range(device_address start, size_t size, bool is_allocation);
 void forget_range(device_address start, size_t size);
 void send_ranges(device_address table, word *sent, const struct launch *launch);
+/* watches.c */
+struct turn {
+  bool has_looked;
+  pthread_mutex_t *mutex;
+};
+struct turn begin_turn(void);
+void end_turn(struct turn turn, enum moment moment, handle stream);
+void look_at_watches(void);
+void end_watches_in(device_address allocation);
+void look_at_exit(void);

@@ -1,5 +1,6 @@
 /* The driver's functions that the hook stands in for, whether the program links them or looks them up. */
 #include "hook.h"
+#include "memoryCalls.h"
 
 enum { PER_THREAD_FLAG = 2, NEWEST_KNOWN_VERSION = 13999 };
 
@@ -30,9 +31,10 @@ enum { PER_THREAD_FLAG = 2, NEWEST_KNOWN_VERSION = 13999 };
   X(cuMemSetAccess, cuMemSetAccess, 0)            \
   X(cuMemFree_v2, cuMemFree, 3020)                \
   WITH_STREAM(X, cuMemFreeAsync, 0)               \
-  X(cuMemUnmap, cuMemUnmap, 0)
+  X(cuMemUnmap, cuMemUnmap, 0)                    \
+  MEMORY_CALLS(X)
 
-#define INDEX(name, asked, version) INDEX_##name,
+#define INDEX(name, ...) INDEX_##name,
 enum { WRAPPED(INDEX) WRAPPED_COUNT };
 
 struct wrapped {
@@ -68,7 +70,7 @@ void *wrapper_of_export(const char *name, void *real) {
 static int substitute(int status, const char *asked, void **function, int version, uint64_t flags) {
   for (int i = 0; status == SUCCESS && *function && i < WRAPPED_COUNT; i++) {
     if (strcmp(table[i].asked, asked) != 0 || version < table[i].version) continue;
-    if (flags & PER_THREAD_FLAG && i + 1 < WRAPPED_COUNT && strstr(table[i + 1].name, "_ptsz")) i++;
+    if (flags & PER_THREAD_FLAG && i + 1 < WRAPPED_COUNT && strstr(table[i + 1].name, "_pt")) i++;
     /* A later CUDA may give this name other parameters. */
     if (version <= NEWEST_KNOWN_VERSION || *function == driver_symbol(table[i].name)) *function = wrap(i, *function);
     break;
@@ -118,13 +120,14 @@ static int submit_graph(const struct launch *launch, handle function) {
 static void allocated(device_address start, size_t size) {
   if (!bind_driver()) return;
   pthread_mutex_lock(&lock);
-  note_range(start, size);
+  note_range(start, size, true);
   pthread_mutex_unlock(&lock);
 }
 
 /* Before the driver is told, which may give the address to another thread at once. */
 static void freeing(device_address start, size_t size) {
   if (is_passive) return;
+  end_watches_in(start);
   pthread_mutex_lock(&lock);
   forget_range(start, size);
   pthread_mutex_unlock(&lock);
@@ -196,5 +199,24 @@ EXPORTED int cuMemUnmap(device_address start, size_t size) {
   return REAL(cuMemUnmap)(start, size);
 }
 
-#define ROW(name, asked, version) {#name, #asked, version, (void *)name},
+#define ANY_PARAMETERS word a, word b, word c, word d, word e, word f, word g, word h, word i
+
+static int run_memory_call(int (*real)(ANY_PARAMETERS), const word *given, int stream_at, bool is_per_thread) {
+  handle stream = stream_meant(stream_at >= 0 ? (handle)given[stream_at] : NULL, is_per_thread);
+  bool writes = stream_at != WRITES_NOTHING;
+  struct turn turn = writes && lanewise_hook.watch_count && is_real_work(stream) ? begin_turn() : (struct turn){0};
+  int status = real(given[0], given[1], given[2], given[3], given[4], given[5], given[6], given[7], given[8]);
+  if (turn.has_looked) end_turn(turn, status == SUCCESS ? AFTER_COPY : AT_ANY_TIME, stream);
+  else if (status == SUCCESS && lanewise_hook.watch_count && (!writes || is_real_work(stream))) look_at_watches();
+  return status;
+}
+
+/* Every parameter of these is an integer or a pointer, so one list of words stands for them all. */
+#define MEMORY_CALL(name, asked, version, stream_at, is_per_thread)                                            \
+  EXPORTED int name(ANY_PARAMETERS) {                                                                          \
+    return run_memory_call(REAL(name), (word[MOST_ARGUMENTS]){a, b, c, d, e, f, g, h, i}, stream_at, is_per_thread); \
+  }
+MEMORY_CALLS(MEMORY_CALL)
+
+#define ROW(name, asked, version, ...) {#name, #asked, version, (void *)name},
 static const struct wrapped table[WRAPPED_COUNT] = {WRAPPED(ROW)};

@@ -6,18 +6,17 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STREAM_LOCKS = 61, RELAXED_CAPTURE = 2 };
+enum { STREAM_LOCKS = 61 };
 
 static struct record records[RECORDS];
 static pthread_mutex_t stream_locks[STREAM_LOCKS];
 
-/* Keeps a stream's launches in the order of their numbers. Streams share these locks, so the wait is limited. */
-static pthread_mutex_t *lock_stream(word stream) {
-  pthread_mutex_t *mutex = &stream_locks[stream % STREAM_LOCKS];
+/* For a lock that is held across a call of the driver, which may be waiting for this thread. Null if it was not had. */
+pthread_mutex_t *lock_for_a_while(pthread_mutex_t *mutex, int seconds) {
   if (pthread_mutex_trylock(mutex) == 0) return mutex;
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec += 2;
+  deadline.tv_sec += seconds;
   return pthread_mutex_timedlock(mutex, &deadline) == 0 ? mutex : NULL;
 }
 
@@ -103,7 +102,7 @@ static handle prepare(struct launch *launch, struct record *noted, device_addres
   *mark = place_finish_mark(launch->record);
   if (is_in_window(launch->record)) {
     pthread_mutex_unlock(&lock);
-    await_earlier(noted->launch);
+    await_earlier(noted->launch, 1);
     pthread_mutex_lock(&lock);
     consult(HELD, launch);
   }
@@ -117,7 +116,7 @@ static handle prepare(struct launch *launch, struct record *noted, device_addres
 }
 
 /* A launch that is being captured only makes a node of a graph, which keeps the original and is counted when it runs. */
-static bool is_real_launch(handle stream) {
+bool is_real_work(handle stream) {
   int is_captured = 0;
   handle context = NULL;
   if (is_passive || !bind_driver()) return false;
@@ -125,9 +124,13 @@ static bool is_real_launch(handle stream) {
   return driver.cuStreamIsCapturing(stream, &is_captured) == SUCCESS && !is_captured;
 }
 
+handle stream_meant(handle given, bool is_per_thread) {
+  return given ?: (handle)(uintptr_t)(is_per_thread ? PER_THREAD_STREAM : LEGACY_STREAM);
+}
+
 int run_launch(struct launch *launch, bool is_per_thread) {
-  handle stream = launch->config.stream ?: (handle)(uintptr_t)(is_per_thread ? PER_THREAD_STREAM : LEGACY_STREAM);
-  if (!is_real_launch(launch->stream = stream)) return launch->submit(launch, launch->function);
+  handle stream = stream_meant(launch->config.stream, is_per_thread);
+  if (!is_real_work(launch->stream = stream)) return launch->submit(launch, launch->function);
   struct record noted = {.stream = (word)stream, .context = context_of(stream)};
   if (noted.stream == PER_THREAD_STREAM) noted.stream |= (word)pthread_self() << 8;
   /* The first two frames are the hook's. */
@@ -136,7 +139,9 @@ int run_launch(struct launch *launch, bool is_per_thread) {
   memcpy(noted.callers, frames + 2, sizeof noted.callers);
 
   device_address mark;
-  pthread_mutex_t *stream_lock = lock_stream(noted.stream);
+  struct turn turn = begin_turn();
+  /* Keeps a stream's launches in the order of their numbers. */
+  pthread_mutex_t *stream_lock = lock_for_a_while(&stream_locks[noted.stream % STREAM_LOCKS], 2);
   handle copy = prepare(launch, &noted, &mark);
   int status = launch->submit(launch, copy ?: launch->function);
   if (copy && status != SUCCESS) {
@@ -148,6 +153,7 @@ int run_launch(struct launch *launch, bool is_per_thread) {
   if (stream_lock) pthread_mutex_unlock(stream_lock);
   if (launch->is_unfit && status == SUCCESS && !__atomic_exchange_n(&launch->kernel->was_unfit, true, __ATOMIC_RELAXED))
     report(UNFIT, launch, status);
+  end_turn(turn, AFTER_LAUNCH, stream);
   if (launch->waits) report(FINISHED, launch, status || launch->is_unfit || driver.cuStreamSynchronize(stream));
   return status;
 }

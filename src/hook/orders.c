@@ -41,7 +41,7 @@ static word unshare_last(void) {
 static word carry_out(enum order order, struct launch *launch) {
   const char *text = (const char *)lanewise_hook.text;
   if (order == LOCATE) return locate_variables(launch, text);
-  if (order == LOAD) return load_copy(launch->unit, text);
+  if (order == LOAD || order == LOAD_BESIDE) return load_copy(launch->unit, text, order == LOAD_BESIDE);
   return order == SHARE ? share(text) : unshare_last();
 }
 
@@ -60,5 +60,5 @@ void consult(enum event event, struct launch *launch) {
   launch->waits |= order == GO_AND_WAIT;
   if (event != UNIT) return;
   if (order == IGNORE_ORIGIN) ignore_origin(launch->unit);
-  if (order == DROP) launch->unit->copy = NULL;
+  if (order == DROP) drop_copies(launch->unit);
 }

@@ -45,6 +45,7 @@ bool is_debugged(void) {
 void start(void) {
   size_t size;
   lanewise_hook.started = 1;
+  look_at_exit();
   char *wish = read_file(wish_path, &size);
   if (wish && *wish == 'o' && lanewise_hook.asks == ABOUT_NONE) lanewise_hook.asks = ABOUT_OPTIMISED;
   if (wish && *wish == 'h') {
@@ -56,7 +57,7 @@ void start(void) {
 
 /* The debugger takes its breakpoints out of the child, and with them out of the GPU. Any halt puts them back. */
 static void halt_after_fork(void) {
-  if (is_passive) return;
+  if (is_passive || !is_debugged()) return;
   pthread_mutex_lock(&lock);
   consult(FORKED, NULL);
   pthread_mutex_unlock(&lock);

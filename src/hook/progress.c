@@ -1,6 +1,7 @@
 /* How far the GPU has got. The host runs ahead of it, so each launch is followed by a mark that the GPU writes. */
 #include "hook.h"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -9,6 +10,7 @@ struct marks {
   word context;
   uint32_t *on_host;
   device_address on_gpu;
+  handle side_stream;
 };
 
 /* Unlike a context's handle, its id is never reused. 0 without a context. */
@@ -32,9 +34,9 @@ static struct marks *marks_of(word context) {
   struct marks *marks = all;
   while (marks && marks->context != context) marks = marks->next;
   if (marks || !(marks = malloc(sizeof *marks))) return marks;
-  size_t size = RECORDS * sizeof(uint32_t);
+  size_t size = (RECORDS + 1) * sizeof(uint32_t);
   void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  *marks = (struct marks){all, context, memory, map_for_gpu(memory, size)};
+  *marks = (struct marks){all, context, memory, map_for_gpu(memory, size), NULL};
   return all = marks;
 }
 
@@ -54,23 +56,61 @@ void send_finish_mark(const struct launch *launch, device_address mark) {
   launch->record->finished = NULL;
 }
 
-/*
- * Gives up on a launch that takes long, since it may be waiting for this thread. It counts polls and not time, which
- * also passes while the user looks at a stop.
- */
-void await_earlier(word launch) {
-  enum { POLLS = 5000 };
-  static const struct timespec interval = {.tv_nsec = 200 * 1000};
-  static word given_up_through;
-  word earlier = launch > RECORDS ? launch - RECORDS + 1 : 1;
-  for (earlier = earlier > given_up_through ? earlier : given_up_through + 1; earlier < launch; earlier++) {
-    const struct record *record = &lanewise_hook.records[earlier % RECORDS];
-    for (int poll = 0; !record->failed && record->finished && *record->finished != (uint32_t)earlier; poll++) {
-      if (poll == POLLS) {
-        given_up_through = launch - 1;
-        return;
-      }
-      nanosleep(&interval, NULL);
-    }
+/* It counts polls and not time, which also passes while the user looks at a stop. */
+static bool await_mark(volatile uint32_t *const *mark, const word *has_failed, uint32_t value, int seconds) {
+  enum { QUICK_POLLS = 300, POLLS_PER_SECOND = 5000 };
+  static const struct timespec interval = {.tv_nsec = 1000 * 1000 * 1000 / POLLS_PER_SECOND};
+  for (int poll = -QUICK_POLLS; poll < seconds * POLLS_PER_SECOND; poll++) {
+    volatile uint32_t *place = *mark;
+    if (*has_failed || !place || *place == value) return true;
+    if (poll < 0) sched_yield();
+    else nanosleep(&interval, NULL);
   }
+  return false;
+}
+
+/*
+ * Gives the last launch up to which all have finished. It gives up on one that takes long, since that may be waiting for
+ * this thread, and then waits no more for it or for what is behind it in its stream.
+ */
+word await_earlier(word launch, int seconds) {
+  static word settled, given_up_through;
+  word stuck_stream = 0;
+  bool has_gap = false;
+  for (word earlier = launch > settled + RECORDS ? launch - RECORDS + 1 : settled + 1; earlier < launch; earlier++) {
+    const struct record *record = &lanewise_hook.records[earlier % RECORDS];
+    bool is_hopeless = earlier <= given_up_through || record->stream == stuck_stream;
+    if (!await_mark(&record->finished, &record->failed, earlier, is_hopeless ? 0 : seconds)) {
+      if (!is_hopeless) given_up_through = launch - 1;
+      stuck_stream = record->stream;
+      has_gap = true;
+    }
+    if (!has_gap) settled = earlier;
+  }
+  return settled;
+}
+
+/* For work other than a launch. Its mark follows the launches' marks. */
+void await_stream(handle stream, int seconds) {
+  static const word has_failed = false;
+  static uint32_t calls;
+  handle own = NULL, current = NULL;
+  driver.cuCtxGetCurrent(&current);
+  if ((uintptr_t)stream > PER_THREAD_STREAM && (driver.cuStreamGetCtx(stream, &own), own != current)) return;
+  pthread_mutex_lock(&lock);
+  struct marks *marks = current && driver.cuStreamWriteValue32_v2 ? marks_of(current_context()) : NULL;
+  uint32_t call = ++calls;
+  pthread_mutex_unlock(&lock);
+  if (!marks || !marks->on_gpu) return;
+  volatile uint32_t *mark = marks->on_host + RECORDS;
+  if (driver.cuStreamWriteValue32_v2(stream, marks->on_gpu + RECORDS * sizeof(uint32_t), call, 0) == SUCCESS)
+    await_mark(&mark, &has_failed, call, seconds);
+}
+
+/* A stream of the current context that waits for none of the program's. Needs the lock. */
+handle side_stream(void) {
+  word context = current_context();
+  struct marks *marks = context ? marks_of(context) : NULL;
+  if (marks && !marks->side_stream) driver.cuStreamCreate(&marks->side_stream, NON_BLOCKING);
+  return marks ? marks->side_stream : NULL;
 }

@@ -6,7 +6,7 @@
 
 typedef uint64_t word;
 
-enum { VERSION = 1, RECORDS = 4096, CALLERS = 11, WINDOWS = 16, TEXT_BYTES = 1024, MAX_RANGES = 1024 };
+enum { VERSION = 1, RECORDS = 4096, CALLERS = 11, WINDOWS = 16, TEXT_BYTES = 1024, MAX_RANGES = 1024, WATCHES = 8 };
 
 /* Why the hook has halted the program with SIGTRAP. It does so again until it has an order. */
 enum event {
@@ -17,6 +17,8 @@ enum event {
   SWAPPING, /* The launch `subject` is about to run a copy, and `holds_copies` is set. */
   UNFIT,    /* The copy could not be launched, so the original was. It comes once for each kernel. */
   FINISHED, /* After GO_AND_WAIT. `result` is 0 if the copy has run to its end. */
+  CHANGED,  /* The watch whose id is `result` has other bytes than at the last look, or this is its first. See `look`. */
+  FREED,    /* Its memory is gone. */
   DONE,     /* The last order has its `result`, which is 0 if it failed. */
 };
 
@@ -28,6 +30,7 @@ enum order {
   DROP,          /* GO, with the unit's own code. */
   LOCATE,        /* `text` names a file of variables' names, each ending in NUL. Gives an address and a size for each. */
   LOAD,          /* `text` names such a file: a cubin, then each kernel's name and its copy's. Gives `lanewise_state`. */
+  LOAD_BESIDE,   /* The same, for the kernels that the last LOAD left out. */
   SHARE,         /* Maps the file that `text` names for the GPU, and gives its address there. */
   UNSHARE,       /* Undoes the last SHARE. */
 };
@@ -57,11 +60,30 @@ struct unit {
   word generation; /* Of its plan. The adapter writes it. */
   word spent;      /* Of `credit`. */
   struct code *code;
-  struct copy *copy, *copies;
+  struct copy *running[2], *copies;
+  word stamp; /* Changes with `running`, and is like no other unit's. */
 };
 
 struct window {
   word first, last, first_of_kernel, last_of_kernel;
+};
+
+/* An allocation. The same program gives it the same `serial` in every run. */
+struct range {
+  word start, end, context, serial;
+};
+
+/* Device memory that is compared after each launch and copy. `id` is new whenever the rest is. */
+struct watch {
+  word id, start, size;
+};
+
+enum moment { AT_ANY_TIME, AFTER_LAUNCH, AFTER_COPY };
+
+struct look {
+  word moment;
+  word settled; /* At the previous look, every launch up to this one had finished. */
+  const uint8_t *bytes;
 };
 
 struct hook {
@@ -69,11 +91,16 @@ struct hook {
   word version, started, launches, event, subject, result;
   struct unit *unit, *units;
   struct record *records;
+  struct range *ranges;
+  word range_count;
+  struct look look;
   /* The adapter's. */
   word is_muted; /* While the debugger calls a function, which a halt would abandon with the hook's lock held. */
   word order, generation, asks;
   word credit; /* A unit built with -G may launch this many threads before the hook asks about it. */
   word holds_copies, window_count;
   struct window windows[WINDOWS];
+  word watch_count;
+  struct watch watches[WATCHES];
   char text[TEXT_BYTES];
 };

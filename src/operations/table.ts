@@ -8,6 +8,7 @@ import { debugCopies } from "./debugCopies";
 import { diagnosis } from "./diagnosis";
 import { find } from "./find";
 import { focus } from "./focus";
+import { ignoreStore } from "./ignoreStore";
 import { kernels } from "./kernels";
 import { lanes } from "./lanes";
 import { launches } from "./launches";
@@ -24,11 +25,12 @@ import { stepping } from "./stepping";
 import { straggler } from "./straggler";
 import { triage } from "./triage";
 import { warps } from "./warps";
+import { watch } from "./watch";
 
 /** In the order of the console's help. */
 const TABLE = [
   ...[focus, across, find, locations, kernels, blocks, warps, lanes, array, memory, sass],
-  ...[launches, capture, captured, reloadKernel, debugCopies],
+  ...[launches, capture, captured, reloadKernel, debugCopies, watch, ignoreStore],
   ...[diagnosis, straggler, triage, saveDump, mapSource, stepping, runToThread, resume, step, pause],
 ];
 

@@ -1,9 +1,12 @@
 import * as z from "zod";
+import { NON_FINITE } from "./stores";
 import { flag, strings, text, variableList, variableName } from "./attributes";
 import { pipeAttributes, serverAttributes } from "./remote";
 
 const unused = z.unknown().optional().describe("Accepted for Nsight configurations; has no effect.");
 const words = z.union([z.string(), z.array(z.string())], { error: "expected a string or an array of strings" });
+
+export const ignoredStoresSchema = z.array(z.object({ kind: z.enum(NON_FINITE), kernel: z.string(), path: z.string().optional(), code: z.string().optional() }));
 
 const launchNumber = z.number().int().positive().describe("The kernel launch, counted from 1 over the process.");
 
@@ -60,6 +63,9 @@ export const launchSchema = z.object({
     .describe("The nvcc command that compiles the kernels, run in `cwd`. It wins over `compileCommands`."),
   stopAtLaunch: launchNumber.optional().describe("Stop at the start of this kernel launch, counted from 1."),
   capture: captureSchema.optional().describe("Capture an expression at a line for every thread of one launch."),
+  ignoredStores: ignoredStoresSchema
+    .optional()
+    .describe("The stores that the NaN and Infinity filters pass over. In VS Code, **Ignore This Place** keeps the list."),
   onAPIError: z
     .enum(["hide", "ignore", "stop"])
     .optional()
@@ -113,7 +119,7 @@ export const attachSchema = launchSchema
   .omit({ args: true, env: true, envFile: true, console: true, stopAtEntry: true, coreFile: true, hostCoreFile: true })
   .omit({ target: true, autostart: true, imageAndSymbols: true, executableUploadPath: true })
   .omit({ launchHook: true, debugCopies: true, compileCommands: true, compileCommand: true })
-  .omit({ stopAtLaunch: true, capture: true })
+  .omit({ stopAtLaunch: true, capture: true, ignoredStores: true })
   .extend(attachOnly);
 
 export type LaunchConfig = z.output<typeof launchSchema> & {

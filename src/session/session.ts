@@ -78,7 +78,7 @@ export class Session {
     readonly plan: LaunchPlan,
     private readonly launched: Launched,
     private readonly resources: Resources,
-    private readonly wishes: Wishes,
+    readonly wishes: Wishes,
     readonly client: SessionClient,
   ) {
     const { target, dump } = launched;
@@ -113,7 +113,7 @@ export class Session {
     );
     this.breakpoints.arrivals.admit = (stop, binding, threads) => this.seen.admit(stop, binding, threads);
     this.probes = new Probes(target, plan, breakpoints, client, {
-      ...{ breakpoints: this.breakpoints, execution: this.execution },
+      ...{ breakpoints: this.breakpoints, execution: this.execution, filters: wishes.filters },
       onVerdict: (breakpoint) => this.explainer.onCopyVerdict(breakpoint),
     });
     const { binder } = this.breakpoints;
@@ -157,8 +157,9 @@ export class Session {
   }
 
   async syncFilters(): Promise<void> {
-    if (!this.ended)
-      await this.execution.whileHalted((gdb) => this.wishes.filters.apply(gdb, this.target, this.plan.config));
+    if (this.ended) return;
+    await this.execution.whileHalted((gdb) => this.wishes.filters.apply(gdb, this.target, this.plan.config));
+    if (!this.plan.config.noDebug) await this.probes.sync();
   }
 
   looksAt(owner: Owner): void {
@@ -361,7 +362,7 @@ export class Session {
     this.seen.onStopped(report);
     this.hostThread = halt.hostThread ?? this.hostThread;
     if (!this.plan.config.noDebug) this.breakpoints.onStopped(halt);
-    this.probes.onStopped(stop);
+    this.probes.onStopped(stop, report);
     this.lookedAt = report.owner;
     this.focus.reset(stop, report.owner);
     this.prefetch.onStopped(stop, report, halt, this.gpuStepping);

@@ -102,12 +102,12 @@ test("a function breakpoint stops in the kernel, not in its host stub", async (t
   assert.equal(await session.value("threadIdx.x"), "2");
 });
 
-test("a value set in a lane changes the result, and device watchpoints are refused", async (t) => {
+test("a value set in a lane changes the result, and a register cannot be watched", async (t) => {
   const session = await stopAt(t, "store");
   await session.focus("thread 9");
   const { variablesReference } = await session.scope("Locals");
   const watch = await session.request("dataBreakpointInfo", { variablesReference, name: "i" });
-  assert.deepEqual([watch.dataId, /no watchpoints/.test(watch.description)], [null, true]);
+  assert.deepEqual([watch.dataId, /only global memory/.test(watch.description)], [null, true]);
   assert.equal((await session.request("setVariable", { variablesReference, name: "i", value: "3" })).value, "3");
   assert.deepEqual(
     (await session.request("cuda/across", { expression: "i" })).values.slice(8).map(({ value }) => value),

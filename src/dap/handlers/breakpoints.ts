@@ -1,9 +1,10 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { debuggingErrors } from "../../errors/debugging";
-import { UserError } from "../../errors/userError";
-import { fileGroup, type BreakpointSpec } from "../../session/breakpoints/list";
-import { inspect } from "../../session/values/inspector";
-import type { Watchable } from "../../session/values/language";
+import { messageOf, UserError } from "../../errors/userError";
+import { fileGroup, type BreakpointSpec, type DeviceTarget } from "../../session/breakpoints/list";
+import { parseKernelFilter } from "../../session/stores/kernelFilter";
+import { watchTargetOf } from "../../session/stores/watchTarget";
+import type { HostWatchable } from "../../session/values/language";
 import type { Adapter } from "../adapter";
 import { parseMemoryReference, toBreakpoint } from "../convert";
 import type { Handlers } from "../handler";
@@ -31,22 +32,40 @@ async function replace<Given extends Options>(
 }
 
 /** Its parts go into a debugger command, so only those that we gave out are taken. */
-function watchableOf(adapter: Adapter, dataId: string): Watchable {
+function watchableOf(adapter: Adapter, dataId: string): HostWatchable | DeviceTarget {
   const watchable = adapter.watchables.get(dataId);
   if (!watchable) throw debuggingErrors.badDataId();
   return watchable;
+}
+
+/** With `asAddress` the name may be one of our memory references, whose space follows from the address. */
+function rangeOf(name: string, { asAddress, bytes }: DebugProtocol.DataBreakpointInfoArguments): string {
+  if (!asAddress && bytes === undefined) return name;
+  const start = asAddress ? name.replace(/@global$/, "") : `&(${name})`;
+  return `*(unsigned char*)${/^\w+$/.test(start) ? start : `(${start})`}@${bytes ?? 1}`;
 }
 
 async function describeWatch(adapter: Adapter, args: DebugProtocol.DataBreakpointInfoArguments): Promise<object> {
   adapter.session.requireLive();
   const container = args.variablesReference ? adapter.containers.get(args.variablesReference) : undefined;
   const context = container?.context ?? (await adapter.contextOf(args.frameId));
-  const expression = container ? (await childNamed(container, args.name))?.expression : args.name;
-  if (expression === undefined) throw debuggingErrors.notAssignable(args.name);
-  const watchable = await inspect(context, (language) => language.watchable(expression));
-  const dataId = JSON.stringify(watchable);
-  adapter.watchables.set(dataId, watchable);
-  return { dataId, description: expression, accessTypes: ["write", "read", "readWrite"], canPersist: false };
+  const named = container ? (await childNamed(container, args.name))?.expression : args.name;
+  if (named === undefined) throw debuggingErrors.notAssignable(args.name);
+  const expression = rangeOf(named, args);
+  const watchable = await watchTargetOf(context, expression);
+  const isOnDevice = "kind" in watchable;
+  const dataId = JSON.stringify(isOnDevice ? [expression, `${watchable.address}`, watchable.size, watchable.run] : watchable);
+  // A client that asks again must get the breakpoint that it has, with its hits.
+  if (!adapter.watchables.has(dataId)) adapter.watchables.set(dataId, watchable);
+  return { dataId, description: expression, accessTypes: isOnDevice ? ["write"] : ["write", "read", "readWrite"], canPersist: false };
+}
+
+function problemWith(kernelFilter: string): string | undefined {
+  try {
+    return void parseKernelFilter(kernelFilter);
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 export const breakpointHandlers: Handlers = {
@@ -94,10 +113,12 @@ export const breakpointHandlers: Handlers = {
       { filters: chosen, lifecycle },
       { filters = [], filterOptions = [] }: Partial<DebugProtocol.SetExceptionBreakpointsArguments>,
     ) {
-      const names = [...filters, ...filterOptions.map(({ filterId }) => filterId)];
-      chosen.choose(names);
+      const options = [...filters.map((filterId) => ({ filterId, condition: "" })), ...filterOptions];
+      const problems = options.map(({ condition = "" }) => problemWith(condition));
+      // A filter whose condition cannot be read stops in every kernel, which hides nothing.
+      chosen.choose(new Map(options.map(({ filterId, condition = "" }, at) => [filterId, problems[at] ? "" : condition])));
       await (await lifecycle.settled())?.syncFilters();
-      return { breakpoints: names.map(() => ({ verified: true })) };
+      return { breakpoints: problems.map((message) => ({ verified: !message, message })) };
     },
   },
 };

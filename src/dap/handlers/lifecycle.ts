@@ -4,6 +4,8 @@ import type { FilterName } from "../../session/faults/filters";
 import type { Adapter } from "../adapter";
 import type { Handlers } from "../handler";
 
+const KERNEL_FILTER = { supportsCondition: true, conditionDescription: "Kernels, such as softmax, attention_*, !make_mask" };
+
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
   supportsRestartRequest: true,
@@ -14,6 +16,8 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsHitConditionalBreakpoints: true,
   supportsLogPoints: true,
   supportsDataBreakpoints: true,
+  supportsDataBreakpointBytes: true,
+  supportsExceptionFilterOptions: true,
   supportsInstructionBreakpoints: true,
   supportsSteppingGranularity: true,
   supportsDelayedStackTraceLoading: true,
@@ -31,6 +35,8 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   exceptionBreakpointFilters: [
     { filter: "apiErrors", label: "CUDA API Errors", description: "Stop at the call when a CUDA API call fails" },
     { filter: "kernelLaunches", label: "Kernel Launches", description: "Stop at the start of every kernel" },
+    { filter: "nan", label: "NaN Stored", description: "Stop where a kernel first stores a NaN", ...KERNEL_FILTER },
+    { filter: "inf", label: "Infinity Stored", description: "Stop where a kernel first stores an infinity", ...KERNEL_FILTER },
   ] satisfies (DebugProtocol.ExceptionBreakpointsFilter & { filter: FilterName })[],
 };
 

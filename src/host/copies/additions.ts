@@ -79,7 +79,7 @@ export async function compileWith(source: Source, additions: Addition[], preambl
       .withBlocks(blocks)
       .replace(/^.*\n/, (first) => first + marker() + preamble + "\n" + first);
     try {
-      const ptx = await compiler.compile(blocks.length > 0 ? text : preprocessed.text, true);
+      const ptx = await compiler.compile(blocks.length > 0 ? text : preprocessed.text, "debug");
       return { ptx: new Ptx(ptx, compiler.command.directory), added: attempts, complaints };
     } catch (error) {
       const blamed = error instanceof CompileFailure ? blame(error.output) : [];

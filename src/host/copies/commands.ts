@@ -103,12 +103,21 @@ function guess(file: string, image: Image): Command {
   return { file, directory, words: ["nvcc", ...debugInfo, ...targets, hasFolder ? source : file], isGuess: true };
 }
 
-/** The likeliest first. `paths` are the files that the user is interested in, which may be headers. */
-export async function commandsFor(image: Image, paths: string[], project: Project): Promise<Command[]> {
+function sourcesIn(folder: string): string[] {
+  return readdirSync(folder).flatMap((name) => (name.endsWith(".cu") ? join(folder, name) : []));
+}
+
+/**
+ * The likeliest first. `paths` are the files that the user is interested in, which may be headers. Where there is no
+ * such file and any source will do, `hints` are those that have launched from the unit.
+ */
+export async function commandsFor(image: Image, paths: string[], project: Project, hints?: string[]): Promise<Command[]> {
   const { origin, source } = image;
-  const sources = source ? sourcesNamed(source, origin, paths, project.cwd) : paths.filter((p) => p.endsWith(".cu"));
+  const nearby = hints && !source ? [dirname(origin), project.cwd].flatMap(sourcesIn) : [];
+  const likely = [...new Set([...paths, ...(hints ?? []), ...nearby])];
+  const sources = source ? sourcesNamed(source, origin, likely, project.cwd) : likely.filter((p) => p.endsWith(".cu"));
   const known = await knownCommands(origin, sources, project);
-  const mayBeAny = !source && sources.length < paths.length;
+  const mayBeAny = !source && (hints !== undefined || sources.length < paths.length);
   const isNamed = ({ file }: CompileCommand): boolean =>
     source ? basename(file) === basename(source) : sources.includes(file);
   const fitting = [...known.filter(isNamed), ...(mayBeAny ? known.filter((each) => !isNamed(each)) : [])];

@@ -18,6 +18,9 @@ interface Steps {
   ptxas: string[];
 }
 
+/** As the command says, or else with -G, or else with at least -lineinfo. */
+export type Build = "plain" | "debug" | "lines";
+
 const RELOCATABLE = /^(--device-c|--compile-only|-lto|--lto|-olto)$/;
 const TEMPORARY = /tmpxft_[\da-f]+_[\da-f]+-\d+_/;
 
@@ -67,7 +70,7 @@ function stepsIn(listing: string, { file }: Command, { target, machine }: Image,
 }
 
 export class Compiler {
-  private readonly steps = new Map<boolean, Promise<Steps>>();
+  private readonly steps = new Map<Build, Promise<Steps>>();
 
   constructor(
     readonly command: Command,
@@ -77,35 +80,35 @@ export class Compiler {
 
   /** As Latin-1, which keeps every byte. */
   async preprocess(): Promise<string> {
-    const { preprocess, env } = await this.stepsFor(false);
+    const { preprocess, env } = await this.stepsFor("plain");
     return (await this.workshop.produce(preprocess, this.command.directory, env)).toString("latin1");
   }
 
-  /** `debug`: with -G, whatever the command says. */
-  async compile(text: string, debug: boolean): Promise<string> {
-    const { cicc, env } = await this.stepsFor(debug);
+  async compile(text: string, build: Build): Promise<string> {
+    const { cicc, env } = await this.stepsFor(build);
     const input = Buffer.from(text, "latin1");
     return (await this.workshop.transform(cicc, this.command.directory, env, ["copy.ii", input])).toString("latin1");
   }
 
-  async ptxas(debug: boolean): Promise<string[]> {
-    return (await this.stepsFor(debug)).ptxas;
+  async ptxas(build: Build): Promise<string[]> {
+    return (await this.stepsFor(build)).ptxas;
   }
 
-  private stepsFor(debug: boolean): Promise<Steps> {
-    const addsDebug = debug && this.image.debugInfo !== "full";
-    const steps = this.steps.get(addsDebug) ?? this.listSteps(addsDebug);
-    this.steps.set(addsDebug, steps);
-    steps.catch(() => this.steps.delete(addsDebug));
+  private stepsFor(wanted: Build): Promise<Steps> {
+    const build = this.image.debugInfo === "full" || this.image.debugInfo === wanted ? "plain" : wanted;
+    const steps = this.steps.get(build) ?? this.listSteps(build);
+    this.steps.set(build, steps);
+    steps.catch(() => this.steps.delete(build));
     return steps;
   }
 
-  private async listSteps(addsDebug: boolean): Promise<Steps> {
+  private async listSteps(build: Build): Promise<Steps> {
+    const addsDebug = build === "debug";
     const { command, image, workshop } = this;
     const [name = "", ...given] = command.words;
     const optimising = (word: string, at: number): boolean =>
       /^(-lineinfo|--generate-line-info|--?dopt(=on)?)$/.test(word) || /^--?dopt$/.test(given[at - 1] ?? "");
-    const options = addsDebug ? ["-G", ...given.filter((word, at) => !optimising(word, at))] : given;
+    const options = addsDebug ? ["-G", ...given.filter((word, at) => !optimising(word, at))] : [...(build === "lines" ? ["-lineinfo"] : []), ...given];
     const [nvcc, folder] = [workshop.tool(name, command.directory), await workshop.folder()];
     const words = [nvcc, "--dryrun", "-fatbin", "-o", `${folder}/copy.fatbin`, ...options];
     const listing = await workshop.run(words, command.directory);

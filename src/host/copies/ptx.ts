@@ -44,12 +44,14 @@ export class Ptx {
   readonly items: Item[];
   /** Each `.file` by its number: as it is written, and its real path. */
   readonly files = new Map<number, { quoted: string; path: string }>();
+  readonly isDebug: boolean;
   private readonly functions = new Map<string, Item>();
   private readonly callees = new Map<Item, Item[]>();
   private readonly lines = new Map<Item, Set<string>>();
 
   constructor(text: string, directory: string) {
     this.items = itemsOf(text);
+    this.isDebug = /^\s*\.target\b.*\bdebug\b/m.test(text);
     for (const item of this.items) {
       const [, number, quoted = ""] = /^\s*\.file\s+(\d+)\s+"(.*)"/.exec(item.text) ?? [];
       if (number) this.files.set(Number(number), { quoted, path: fileNamed(quoted, directory) });

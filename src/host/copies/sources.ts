@@ -36,9 +36,9 @@ export class SourceFinder {
     private readonly workshop: Workshop,
   ) {}
 
-  async commands(paths: string[]): Promise<Command[]> {
+  async commands(paths: string[], hints?: string[]): Promise<Command[]> {
     if (this.proven) return [this.proven.compiler.command];
-    return (await commandsFor(this.image, paths, this.project)).slice(0, MAX_COMMANDS);
+    return (await commandsFor(this.image, paths, this.project, hints)).slice(0, MAX_COMMANDS);
   }
 
   /** As the files are now. Nothing if it includes none of `paths`, or cannot be this unit. */
@@ -48,8 +48,8 @@ export class SourceFinder {
     const preprocessed = new Preprocessed(text, command.directory);
     if (paths.length > 0 && !paths.some((path) => preprocessed.includes(path))) return undefined;
     if (![...kernels.values()].some((kernel) => text.includes(splitName(kernel).name))) return undefined;
-    const plain = compiler.compile(text, false).then(async (ptx) => {
-      return { ptx, code: new MachineCode(await this.workshop.assemble(await compiler.ptxas(false), ptx)) };
+    const plain = compiler.compile(text, "plain").then(async (ptx) => {
+      return { ptx, code: new MachineCode(await this.workshop.assemble(await compiler.ptxas("plain"), ptx)) };
     });
     // Whoever needs it hears of its failure.
     plain.catch(() => undefined);
@@ -67,11 +67,11 @@ export class SourceFinder {
    * Does `work` with the source that gives the loaded code, beside the compile that proves it. Nothing if the unit
    * includes none of `paths`.
    */
-  async use<Result>(paths: string[], work: (source: Source) => Promise<Result>): Promise<Result | undefined> {
+  async use<Result>(paths: string[], work: (source: Source) => Promise<Result>, hints?: string[]): Promise<Result | undefined> {
     const { proven } = this;
     if (proven)
       return paths.length === 0 || paths.some((p) => proven.preprocessed.includes(p)) ? work(proven) : undefined;
-    const commands = await this.commands(paths);
+    const commands = await this.commands(paths, hints);
     const failures: unknown[] = [];
     for (const command of commands) {
       const attempt = await this.attempt(command, paths, work).catch((error: unknown) => {

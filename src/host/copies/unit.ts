@@ -1,6 +1,7 @@
 /** Makes copies of one unit's kernels. docs/launches.md says why a copy gives the same results. */
 import { basename } from "node:path";
 import { copyErrors, reloadErrors } from "../../errors/copies";
+import { ignoreUserError } from "../../errors/userError";
 import { compileWith, type Added, type Addition } from "./additions";
 import type { Project } from "./commands";
 import { unpack, type Contents, type Image } from "./image";
@@ -10,6 +11,8 @@ import { splitName, stableName } from "./names";
 import { Ptx, type Item } from "./ptx";
 import { addFences, joinItems, placeAddedCode, settleStops, shareVariables } from "./rewrite";
 import { inWordsOf, SourceFinder, type Source } from "./sources";
+import { checkStores } from "./stores/checkedDraft";
+import type { Checks, Site } from "./stores/checks";
 import type { Workshop } from "./workshop";
 
 export interface Kernel {
@@ -19,6 +22,11 @@ export interface Kernel {
   /** Why its copy must not run. */
   refusal?: string;
   reaches(path: string, line: number): boolean;
+  /** It and the functions that it may call, by their names in the copy. */
+  functions: Set<string>;
+  /** Of a copy with checks: it has stores that they cannot see, or loads. */
+  hasUnseenStores: boolean;
+  hasUnseenLoads: boolean;
 }
 
 /** A copy that still lacks the addresses of the program's variables. */
@@ -26,6 +34,9 @@ export interface Draft {
   kernels: Kernel[];
   added: Added[];
   complaints: Map<number, string>;
+  isDebug: boolean;
+  /** Absent without checks. */
+  sites?: Site[];
   /** By their names in the copy. */
   variables: Map<string, Variable>;
   /** Gives the cubin. `declarations` are PTX, and `addresses` are by the names in the copy. */
@@ -52,6 +63,8 @@ function takesClass(kernel: string): boolean {
 export class Unit {
   /** The source since the last reload. */
   edited: Source | undefined;
+  /** Files that have launched from it, where its source may be. */
+  readonly hints = new Set<string>();
   private readonly finder: SourceFinder;
   private readonly contents: () => Promise<Contents> = once(() => unpack(this.image, this.workshop));
   readonly loaded = once(async () => new MachineCode((await this.contents()).cubin ?? (await this.assembleEmbedded())));
@@ -69,18 +82,19 @@ export class Unit {
   }
 
   /** With -G and the additions. Nothing if the unit includes none of `paths`. */
-  debugDraft(paths: string[], additions: Addition[], preamble: string): Promise<Draft | undefined> {
+  debugDraft(paths: string[], additions: Addition[], preamble: string, checks?: Checks): Promise<Draft | undefined> {
     const work = async (source: Source): Promise<Draft> => {
       const own = additions.filter(({ path }) => source.preprocessed.includes(path));
       const [{ ptx, added, complaints }, ptxas] = await Promise.all([
         compileWith(source, own, preamble),
-        source.compiler.ptxas(true),
+        source.compiler.ptxas("debug"),
       ]);
       const isLimited = !this.isOptimised || ptxas.some((word) => word.includes("maxrregcount"));
       const draft = await this.draftOf(
         ptx,
         placeAddedCode(ptx, added),
         isLimited ? ptxas : [...ptxas, REGISTER_LIMIT],
+        checks,
         added,
       );
       return { ...draft, complaints };
@@ -89,16 +103,23 @@ export class Unit {
   }
 
   /** Optimised as the original is. With `fences`, each kernel waits for its stores before it ends. */
-  async plainDraft(fences: boolean): Promise<Draft | undefined> {
+  async plainDraft(fences: boolean, checks?: Checks): Promise<Draft | undefined> {
     const from = (text: string, directory: string, ptxas: string[]): Promise<Draft> => {
       const ptx = new Ptx(text, directory);
-      return this.draftOf(ptx, fences ? addFences(ptx.items) : ptx.items, ptxas);
+      return this.draftOf(ptx, fences ? addFences(ptx.items) : ptx.items, ptxas, checks);
     };
-    const work = async ({ plain, compiler }: Source): Promise<Draft> =>
-      from((await plain).ptx, compiler.command.directory, await compiler.ptxas(false));
+    // A check's stop needs a line.
+    const addsLines = checks !== undefined && this.image.debugInfo === "none";
+    const work = async ({ plain, compiler, preprocessed }: Source): Promise<Draft> => {
+      const ptx = addsLines ? await compiler.compile(preprocessed.text, "lines") : (await plain).ptx;
+      return from(ptx, compiler.command.directory, await compiler.ptxas(addsLines ? "lines" : "plain"));
+    };
     if (this.edited) return work(this.edited);
     const { assembly, cubin } = await this.contents();
-    if (!assembly) return this.finder.use([], work);
+    const fromSource = (): Promise<Draft | undefined> => this.finder.use([], work, checks && [...this.hints]);
+    if (!assembly) return fromSource();
+    const withLines = addsLines ? await fromSource().catch(ignoreUserError) : undefined;
+    if (withLines) return withLines;
     if (cubin && !new MachineCode(await this.assembleEmbedded()).equals(await this.loaded()))
       throw copyErrors.otherAssembler();
     return from(assembly.ptx, "/", this.ptxasFor(assembly.options));
@@ -142,7 +163,7 @@ export class Unit {
   private async checkLayouts(source: Source, changed: Item[]): Promise<void> {
     const { proven } = this.finder;
     const withTypes = async ({ compiler, preprocessed }: Source): Promise<Buffer> =>
-      this.workshop.assemble(await compiler.ptxas(true), await compiler.compile(preprocessed.text, true));
+      this.workshop.assemble(await compiler.ptxas("debug"), await compiler.compile(preprocessed.text, "debug"));
     if (this.isOptimised && !proven) {
       const unsure = changed.find(({ name }) => takesClass(name));
       if (unsure) throw reloadErrors.layoutUnknown(splitName(unsure.name).name);
@@ -182,17 +203,26 @@ export class Unit {
     return shared;
   }
 
-  private async draftOf(ptx: Ptx, items: Item[], ptxas: string[], added: Added[] = []): Promise<Draft> {
+  private async draftOf(ptx: Ptx, given: Item[], ptxas: string[], checks?: Checks, added: Added[] = []): Promise<Draft> {
     const loaded = await this.loaded();
+    const checked = checks && (await checkStores(ptx, given, checks, loaded, this.workshop));
+    const items = checked?.items ?? given;
     const kernels = ptx.kernels.flatMap((kernel): Kernel | [] => {
       const original = loaded.kernels.get(stableName(kernel.name));
       const reaches = (path: string, line: number): boolean => ptx.reaches(kernel, path, line);
-      return original ? { original, copy: kernel.name, refusal: ptx.refusalOf(kernel), reaches } : [];
+      const functions = ptx.reachOf(kernel).map(({ name }) => name);
+      if (!original) return [];
+      return {
+        ...{ original, copy: kernel.name, refusal: ptx.refusalOf(kernel), reaches, functions: new Set(functions) },
+        hasUnseenStores: functions.some((name) => checked?.unseenStores.has(name)),
+        hasUnseenLoads: functions.some((name) => checked?.unseenLoads.has(name)),
+      };
     });
     return {
-      ...{ kernels, added, complaints: new Map(), variables: this.sharedVariables(ptx, loaded) },
+      ...{ kernels, added, complaints: new Map(), isDebug: ptx.isDebug, sites: checked?.sites, variables: this.sharedVariables(ptx, loaded) },
       assemble: async (declarations, addresses) => {
-        const cubin = await this.workshop.assemble(ptxas, joinItems(shareVariables(items, addresses), declarations));
+        const text = joinItems(shareVariables(items, addresses), `${declarations}\n${checked?.declarations ?? ""}`);
+        const cubin = await this.workshop.assemble(ptxas, text);
         settleStops(cubin, items);
         return cubin;
       },

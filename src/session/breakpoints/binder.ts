@@ -51,7 +51,7 @@ export class Binder {
     return (
       this.syncs === 0 &&
       this.unwanted().length === 0 &&
-      this.list.all.every((each) => this.tried.has(each) || this.isShownAtRest(each))
+      this.own.every((each) => this.tried.has(each) || this.isShownAtRest(each))
     );
   }
 
@@ -61,7 +61,7 @@ export class Binder {
       this.earlierHits.set(binding.breakpoint, binding.hits);
       return this.unbind(gdb, binding);
     });
-    const added = this.list.all.filter((breakpoint) => {
+    const added = this.own.filter((breakpoint) => {
       const message = this.tried.has(breakpoint) ? undefined : this.restOf(breakpoint);
       if (message) this.list.setStatus(breakpoint, { state: "pending", message });
       return !message && !this.tried.has(breakpoint);
@@ -132,6 +132,11 @@ export class Binder {
     }
   }
 
+  /** Those on device memory are the hook's. */
+  private get own(): Breakpoint[] {
+    return this.list.all.filter(({ spec }) => spec.target.kind !== "device");
+  }
+
   private unwanted(): Binding[] {
     const wanted = new Set(this.list.all);
     return this.bindings.filter(({ breakpoint }) => !wanted.has(breakpoint) || this.restOf(breakpoint));
@@ -145,6 +150,7 @@ export class Binder {
   private async bind(gdb: Gdb, breakpoint: Breakpoint, hits = this.earlierHits.get(breakpoint) ?? 0): Promise<void> {
     const { live, knowsCuda } = this.target;
     const { target, condition, hitCondition } = breakpoint.spec;
+    if (target.kind === "device") return;
     this.tried.add(breakpoint);
     try {
       if (!live) throw debuggingErrors.dumpIsFrozen();

@@ -30,6 +30,7 @@ const REASONS = {
   function: "function breakpoint",
   instruction: "instruction breakpoint",
   data: "data breakpoint",
+  device: "data breakpoint",
 } as const satisfies Record<string, StopReason>;
 
 export interface HitListener {

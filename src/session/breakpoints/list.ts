@@ -1,8 +1,27 @@
 import { EventEmitter } from "node:events";
 import type { CodeTarget, DataTarget } from "../../gdb/breakpoints";
+import type { Type } from "../values/types/type";
+
+/** Device memory, for which the debugger has no watchpoints. */
+export interface DeviceTarget {
+  kind: "device";
+  expression: string;
+  address: bigint;
+  size: number;
+  access: DataTarget["access"];
+  /** A function, since types refer to each other and a target is compared as JSON. */
+  type: () => Type;
+  /** The process that `address` is of. */
+  run: string;
+  /** For another run: the first launch that it is to see, and where it lies in which allocation. */
+  since: number;
+  allocation?: { serial: bigint; size: bigint; offset: bigint };
+  /** The host frame that it was set in, counted from the outermost. A condition may use its names. */
+  setIn?: { thread: number; callers: number; function?: string };
+}
 
 export interface BreakpointSpec {
-  target: CodeTarget | DataTarget;
+  target: CodeTarget | DataTarget | DeviceTarget;
   condition?: string;
   hitCondition?: string;
   logMessage?: string;
@@ -42,6 +61,10 @@ export class BreakpointList extends EventEmitter<{
 
   get all(): Breakpoint[] {
     return [...this.groups.values()].flat();
+  }
+
+  membersOf(group: string): Breakpoint[] {
+    return this.groups.get(group) ?? [];
   }
 
   /** An unchanged breakpoint stays the same object, so it keeps its hits; an edited one keeps its id. */

@@ -1,16 +1,28 @@
 import type { Controls } from "../../gdb/commands";
 import { setBreakOnLaunch } from "../../gdb/control";
 import type { LaunchConfig } from "../../protocol/launch";
+import type { IgnoredStore, NonFinite } from "../../protocol/stores";
 import type { Target } from "../stop";
 
-export type FilterName = "apiErrors" | "kernelLaunches";
+export type FilterName = "apiErrors" | "kernelLaunches" | NonFinite;
 
 /** The stops that the Breakpoints view can switch. A launch attribute holds until the user changes its filter. */
 export class ExceptionFilters {
+  /** Absent until a session has taken in those of its configuration. */
+  ignoredStores: IgnoredStore[] | undefined;
+  private conditions = new Map<string, string>();
   private chosen: string[] | undefined;
   private readonly changed = new Set<string>();
 
-  choose(names: string[]): void {
+  /** Nothing while the filter is off. */
+  conditionOf(name: NonFinite): string | undefined {
+    return this.conditions.get(name);
+  }
+
+  /** Each filter's name, and its condition or an empty text. */
+  choose(conditions: Map<string, string>): void {
+    this.conditions = conditions;
+    const names = [...conditions.keys()];
     const before = this.chosen ?? names;
     for (const name of [...before, ...names])
       if (before.includes(name) !== names.includes(name)) this.changed.add(name);

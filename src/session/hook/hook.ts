@@ -1,4 +1,5 @@
 /** Reads and writes the launch hook's memory. All of it needs a halted program. */
+import { randomUUID } from "node:crypto";
 import { hookErrors } from "../../errors/copies";
 import { ignoreUserError } from "../../errors/userError";
 import type { Commands } from "../../gdb/commands";
@@ -15,9 +16,12 @@ import {
   HOOK,
   offsetOf,
   ORDERS,
+  RANGE,
   TEXT_AT,
   UNIT,
   VERSION,
+  WATCH,
+  WATCHES_AT,
   WINDOW,
   WORD,
 } from "./layout";
@@ -40,6 +44,7 @@ export interface HookState extends Omit<Fields<typeof HOOK>, "event" | "launches
   subject: number;
 }
 
+export type Allocation = Fields<typeof RANGE>;
 export type HookUnit = Fields<typeof UNIT> & { address: bigint };
 
 /** What the hook needs of a `Stop`. */
@@ -57,6 +62,8 @@ export class Hook {
   hasStarted = false;
   /** A grid stays in its launch, so only its first stop costs anything. */
   readonly launchesOfGrids = new Map<string, { launch: number; kernelLaunch: number }>();
+  /** Tells this process from any other, in which an address means something else. */
+  run = randomUUID();
   private address: bigint | undefined;
   private isLoaded = false;
   private readonly texts = new Map<bigint, string>();
@@ -78,6 +85,7 @@ export class Hook {
 
   private forget(): void {
     [this.isLoaded, this.hasStarted, this.address] = [false, false, undefined];
+    this.run = randomUUID();
     this.texts.clear();
     this.launchesOfGrids.clear();
   }
@@ -92,13 +100,33 @@ export class Hook {
     if (typeof this.place === "string") await this.target.site.write(`${this.place}.wish`, wish);
   }
 
-  /** Nothing until the first launch or fork. */
-  async state(stop: Halted): Promise<HookState | undefined> {
+  private async fields(stop: Halted): Promise<Fields<typeof HOOK> | undefined> {
     if (!this.isLoaded || !stop.target.usesCuda) return undefined;
     this.address ??= await stop.list((gdb) => staticAddressOf(gdb, SYMBOL));
     if (this.address === undefined) return undefined;
     const fields = fieldsOf(HOOK, await this.read(stop, this.address, WORD * HOOK.length));
-    if (fields.version !== BigInt(VERSION) || (!fields.started && !fields.event)) return undefined;
+    return fields.version === BigInt(VERSION) ? fields : undefined;
+  }
+
+  async allocations(stop: Halted): Promise<Allocation[]> {
+    const { ranges = 0n, rangeCount = 0n } = (await this.fields(stop)) ?? {};
+    const size = WORD * RANGE.length;
+    const bytes = rangeCount ? await this.read(stop, ranges, Number(rangeCount) * size) : Buffer.alloc(0);
+    return Array.from({ length: Number(rangeCount) }, (_, index) => fieldsOf(RANGE, bytes.subarray(index * size)));
+  }
+
+  /** False where the hook is not there to take them. */
+  async setWatches(stop: Halted, watches: Fields<typeof WATCH>[]): Promise<boolean> {
+    if (!(await this.fields(stop))) return false;
+    const words = watches.flatMap((watch) => WATCH.map((name) => watch[name]));
+    await this.write(stop, BigInt(WATCHES_AT), bytesOfWords([watches.length, ...words]));
+    return true;
+  }
+
+  /** Nothing until the first launch or event. */
+  async state(stop: Halted): Promise<HookState | undefined> {
+    const fields = await this.fields(stop);
+    if (!fields || (!fields.started && !fields.event)) return undefined;
     this.hasStarted = fields.started !== 0n;
     const [launches, subject] = [Number(fields.launches), Number(fields.subject)];
     return { ...fields, launches, subject, event: EVENTS[Number(fields.event)] ?? "none" };

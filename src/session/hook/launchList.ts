@@ -26,7 +26,7 @@ export async function kernelName(stop: Stop, { name }: LaunchRecord): Promise<st
   });
 }
 
-function placeOf(stop: Stop, address: bigint): Promise<Frame | undefined> {
+export function placeOf(stop: Stop, address: bigint): Promise<Frame | undefined> {
   return stop.once(`caller ${address}`, () => stop.list((gdb) => frameAt(gdb, address)).catch(ignoreRefusal));
 }
 

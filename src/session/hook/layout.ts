@@ -1,8 +1,10 @@
 /** The hook's structures. src/hook/protocol.h describes them. */
-export const VERSION = 1;
-export const [WORD, RECORDS, CALLERS, WINDOWS] = [8, 4096, 11, 16];
+import { MAX_WATCHES } from "../../protocol/stores";
 
-export const EVENTS = ["none", "forked", "held", "unit", "swapping", "unfit", "finished", "done"] as const;
+export const VERSION = 1;
+export const [WORD, RECORDS, CALLERS, WINDOWS, MAX_RANGES] = [8, 4096, 11, 16, 1024];
+
+export const EVENTS = ["none", "forked", "held", "unit", "swapping", "unfit", "finished", "changed", "freed", "done"] as const;
 export const ORDERS = [
   "none",
   "go",
@@ -11,6 +13,7 @@ export const ORDERS = [
   "drop",
   "locate",
   "load",
+  "loadBeside",
   "share",
   "unshare",
 ] as const;
@@ -21,10 +24,16 @@ export type Order = (typeof ORDERS)[number];
 
 export const HOOK = [
   ...(["version", "started", "launches", "event", "subject", "result", "unit", "units", "records"] as const),
+  ...(["ranges", "rangeCount", "moment", "settled", "seenBytes"] as const),
   ...(["isMuted", "order", "generation", "asks", "credit", "holdsCopies", "windowCount"] as const),
 ] as const;
 export const WINDOW = ["first", "last", "firstOfKernel", "lastOfKernel"] as const;
-export const TEXT_AT = WORD * (HOOK.length + WINDOWS * WINDOW.length);
+export const WATCH = ["id", "start", "size"] as const;
+/** Their count comes first. */
+export const WATCHES_AT = WORD * (HOOK.length + WINDOWS * WINDOW.length);
+export const TEXT_AT = WATCHES_AT + WORD * (1 + MAX_WATCHES * WATCH.length);
+export const MOMENTS = ["any time", "after launch", "after copy"] as const;
+export const RANGE = ["start", "end", "context", "serial"] as const;
 
 export const UNIT = ["next", "image", "origin", "context", "architecture", "isOptimised", "generation"] as const;
 

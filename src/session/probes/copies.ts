@@ -8,7 +8,8 @@ import type { SessionClient } from "../client";
 import type { HookUnit } from "../hook/hook";
 import { WORD } from "../hook/layout";
 import type { Stop, Target } from "../stop";
-import { choose, type Choice, type Wish } from "./choice";
+import { choose, layersOf, type Choice, type Wish } from "./choice";
+import type { Desks } from "../stores/desks";
 import { share, unlessWanted, type Answer } from "./dialogue";
 import { declarations } from "./gateCode";
 import type { Role } from "./gates";
@@ -26,13 +27,19 @@ interface Loaded {
   unshared: LiveGate[];
 }
 
+interface Running {
+  choice: Choice;
+  gates: LiveGate[];
+}
+
 /** What has been done for a unit in one context. */
 interface Work {
   /** By the variables' names in the program. */
   addresses: Map<string, bigint>;
   /** By the path of the hook's list. */
   loaded: Map<string, Loaded>;
-  current?: { choice: Choice; gates: LiveGate[] };
+  /** In the order in which they were loaded. */
+  current: Running[];
 }
 
 export class Copies {
@@ -43,18 +50,19 @@ export class Copies {
     private readonly target: Target,
     private readonly units: Units,
     private readonly gates: LiveGates,
+    private readonly desks: Desks,
     private readonly client: SessionClient,
     /** Whether someone waits for the halted program. */
     private readonly isWanted: () => boolean,
   ) {}
 
   /** What the unit's kernels run as now. */
-  currentOf({ address }: HookUnit): Work["current"] {
-    return this.works.get(address)?.current;
+  currentOf({ address }: HookUnit): Running | undefined {
+    return this.works.get(address)?.current[0];
   }
 
   forget({ address }: HookUnit): void {
-    delete this.works.get(address)?.current;
+    this.works.get(address)?.current.splice(0);
   }
 
   forgetAll(): void {
@@ -63,29 +71,33 @@ export class Copies {
   }
 
   choiceFor(unit: Unit, wish: Wish): Promise<Choice | undefined> {
-    const key = JSON.stringify([wish.plan.key, wish.debugCopies, wish.fences, this.units.edits]);
+    const key = JSON.stringify([wish.plan.key, wish.debugCopies, wish.fences, wish.checks?.key, this.units.edits]);
     return this.once(unit, key, () => choose(unit, wish));
   }
 
   /** The next order on the way to the wished copy. It throws why there can be none. */
   async next(stop: Stop, loaded: HookUnit, wish: Wish, kernel: string): Promise<Answer & { choice?: Choice }> {
     const unit = await this.units.of(stop, loaded);
-    const work: Work = this.works.get(loaded.address) ?? { addresses: new Map(), loaded: new Map() };
+    const work: Work = this.works.get(loaded.address) ?? { addresses: new Map(), loaded: new Map(), current: [] };
     this.works.set(loaded.address, work);
-    const wait = <Result>(job: Promise<Result>): Promise<Result> => this.wait(job, kernel, wish.fences && !unit.edited);
+    const wait = <Result>(job: Promise<Result>): Promise<Result> => this.wait(job, kernel, wish.fences && !wish.checks && !unit.edited);
     const choice = await wait(this.choiceFor(unit, wish));
-    if (!choice?.kernels.some(({ refusal }) => !refusal)) return { order: "drop", choice };
-    const missing = [...choice.draft.variables.values()].filter(({ name }) => !work.addresses.has(name));
-    if (missing.length > 0) return this.locate(work, missing);
-    const list = await wait(this.once(choice, `${loaded.address}`, () => this.assemble(choice, wish, work)));
-    const copy = work.loaded.get(list);
-    // The hook knows a copy that it has loaded before, and only turns back to it.
-    if (!copy || (copy.gates && work.current?.gates !== copy.gates)) return this.load(work, list, choice, wish);
-    if (!copy.gates) throw copyErrors.wontLoad();
-    work.current = { choice, gates: copy.gates };
-    for (let gate; (gate = copy.unshared.pop());) {
-      const sharing = this.shareRing(gate, wish);
-      if (sharing) return sharing;
+    const layers = layersOf(choice);
+    if (layers.length === 0) return { order: "drop", choice };
+    if (work.current.length > layers.length) work.current = [];
+    for (const [place, layer] of layers.entries()) {
+      const missing = [...layer.draft.variables.values()].filter(({ name }) => !work.addresses.has(name));
+      if (missing.length > 0) return this.locate(work, missing);
+      const list = await wait(this.once(layer, `${loaded.address}`, () => this.assemble(layer, wish, work)));
+      const copy = work.loaded.get(list);
+      // The hook knows a copy that it has loaded before, and only turns back to it.
+      if (!copy || (copy.gates && work.current[place]?.gates !== copy.gates)) return this.load(work, list, layer, wish, place);
+      if (!copy.gates) throw copyErrors.wontLoad();
+      work.current[place] = { choice: layer, gates: copy.gates };
+      for (let gate; (gate = copy.unshared.pop()); ) {
+        const sharing = this.shareRing(gate, wish);
+        if (sharing) return sharing;
+      }
     }
     return { order: "go", choice };
   }
@@ -136,7 +148,7 @@ export class Copies {
     if (lost !== undefined) throw copyErrors.variablesDiffer(splitName(lost).name);
     const roles = this.rolesOf(draft, wish);
     const counting = draft.added.flatMap(({ slot }, index) => (roles[index] === "counts" ? slot : []));
-    const cubin = await draft.assemble(declarations(counting), addresses);
+    const cubin = await draft.assemble(declarations(counting, draft.sites?.length), addresses);
     const names = kernels.flatMap(({ original, copy, refusal }) => (refusal ? [] : [original, copy]));
     const keys = draft.added.map(({ slot }) => wish.plan.gates[slot]?.key);
     const hash = createHash("sha256")
@@ -149,7 +161,7 @@ export class Copies {
     return path;
   }
 
-  private load(work: Work, list: string, choice: Choice, wish: Wish): Answer {
+  private load(work: Work, list: string, choice: Choice, wish: Wish, place: number): Answer {
     const onDone = async (stop: Stop, state: bigint): Promise<void> => {
       const roles = this.rolesOf(choice.draft, wish);
       const made = choice.draft.added.map(
@@ -163,11 +175,12 @@ export class Copies {
           unshared: made.filter(({ role }) => role === "logs"),
         });
         for (const gate of isSound ? made : []) this.gates.add(gate);
+        if (isSound) this.desks.add(state, choice.draft);
       }
       const gates = work.loaded.get(list)?.gates;
-      work.current = gates && { choice, gates };
+      work.current = [...work.current.slice(0, place), ...(gates ? [{ choice, gates }] : [])];
     };
-    return { order: "load", text: list, onDone };
+    return { order: place === 0 ? "load" : "loadBeside", text: list, onDone };
   }
 
   private shareRing(gate: LiveGate, { plan }: Wish): Answer | undefined {

@@ -2,7 +2,8 @@
  * The pieces that gates are made of, as C++ with inline PTX. They call no function, so they add no frame, and their
  * variables are out of scope where a thread stops.
  */
-import { WORD } from "../hook/layout";
+import { stateWords } from "../../host/copies/stores/desk";
+import { MAX_RANGES, WORD } from "../hook/layout";
 
 export const MAX_GATES = 16;
 /** A gate's words in `lanewise_state`. The first `GATE.length` words of that are `STATE_MAGIC` and spare. */
@@ -11,18 +12,17 @@ export const STATE_MAGIC = 0x6c616e6577697365n;
 export const LOG = { records: 16384, words: 16, values: 11 };
 /** What `__lanewise_kind` gives. */
 export const KINDS = ["none", "bool", "signed", "unsigned", "float", "double"] as const;
-const MAX_RANGES = 1024;
 const WARP_SLOTS = 512 * 64;
 
 export function gateOffset(slot: number, field: (typeof GATE)[number]): number {
   return WORD * ((slot + 1) * GATE.length + GATE.indexOf(field));
 }
 
-/** PTX. `counting` are the slots of the gates that count hits. */
-export function declarations(counting: number[]): string {
-  const words = (name: string, count: number): string => `.visible .global .align 8 .u64 ${name}[${count}]`;
+/** PTX. `counting` are the slots of the gates that count hits, and `sites` counts the checked stores and loads. */
+export function declarations(counting: number[], sites = 0): string {
+  const words = (name: string, count: number): string => `.visible .global .align 16 .u64 ${name}[${count}]`;
   return [
-    `${words("lanewise_state", (MAX_GATES + 1) * GATE.length)} = {${STATE_MAGIC}};`,
+    `${words("lanewise_state", stateWords(sites))} = {${STATE_MAGIC}};`,
     `${words("lanewise_ranges", 1 + 2 * MAX_RANGES)};`,
     ".extern .shared .align 1 .b8 lanewise_dynamic[];",
     ...counting.map((slot) => `${words(`lanewise_warps${slot}`, WARP_SLOTS)};`),

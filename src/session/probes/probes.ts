@@ -18,6 +18,8 @@ import type { Policy } from "../hook/hook";
 import { recentLaunches } from "../hook/records";
 import { userFrameLevel } from "../stack";
 import type { Stop, Target } from "../stop";
+import type { ExceptionFilters } from "../faults/filters";
+import { StoreStops } from "../stores/storeStops";
 import type { Wish } from "./choice";
 import { Copies } from "./copies";
 import { Goals } from "./goals";
@@ -35,6 +37,7 @@ const CREDIT = 4096;
 export interface ProbesListener {
   breakpoints: BreakpointController;
   execution: Execution;
+  filters: ExceptionFilters;
   /** It is now known whether a copy serves the breakpoint. */
   onVerdict(breakpoint: Breakpoint): void;
 }
@@ -43,6 +46,7 @@ export class Probes {
   debugCopies: boolean;
   readonly goals: Goals;
   readonly notes: Notes;
+  readonly stores: StoreStops;
   private readonly schedule = new Schedule();
   private readonly units: Units;
   private readonly gates: LiveGates;
@@ -68,8 +72,9 @@ export class Probes {
     });
     this.units = new Units(target, plan);
     this.gates = new LiveGates(client, () => breakpoints.binder.bindings);
-    const copies = new Copies(target, this.units, this.gates, client, () => execution.isWanted);
-    this.responder = new Responder(this.units, copies, this.goals, this.notes);
+    this.stores = new StoreStops(target, plan.config, list, parts.filters, client, (each) => this.restOf(each));
+    const copies = new Copies(target, this.units, this.gates, this.stores.desks, client, () => execution.isWanted);
+    this.responder = new Responder(this.units, copies, this.goals, this.notes, this.stores.coverage);
     breakpoints.binder.restOf = (breakpoint) => this.restOf(breakpoint);
     // The console's `run` starts another process.
     target.news.on("processExited", () => this.onProcessEnded());
@@ -101,11 +106,12 @@ export class Probes {
     const { execution } = this.parts;
     if (isOver(execution.state)) return;
     this.schedule.follow(this.list.all);
+    const hasNewWatches = this.stores.sync();
     this.notes.foresee(this.wishes().later.plan, hook.whyAbsent);
     if (hook.whyAbsent) return;
     const policy = this.policy();
     await hook.leaveWish(policy);
-    if (execution.isRunning && JSON.stringify(policy) !== this.sent)
+    if (execution.isRunning && (hasNewWatches || JSON.stringify(policy) !== this.sent))
       await execution.whileHalted(() => Promise.resolve());
   }
 
@@ -121,10 +127,12 @@ export class Probes {
     if (hook.whyAbsent) return;
     for (const job of this.waiting.splice(0)) await job(stop);
     const hasNews = this.schedule.follow(this.list.all);
-    const hasStarted = (hasNews || JSON.stringify(this.policy()) !== this.sent) && (await hook.state(stop))?.started;
-    if (hasStarted && hasNews) this.schedule.update(await recentLaunches(stop));
+    const isStale = (): boolean => JSON.stringify(this.policy()) !== this.sent;
+    if (hasNews || isStale()) await hook.state(stop);
+    if (hook.hasStarted && hasNews) this.schedule.update(await recentLaunches(stop));
     if (!binder.isCurrent) await stop.read((gdb) => binder.sync(gdb));
-    if (hasStarted) {
+    await this.stores.prepare(stop);
+    if (hook.hasStarted && isStale()) {
       const policy = this.policy();
       await hook.setPolicy(stop, policy);
       this.sent = JSON.stringify(policy);
@@ -136,6 +144,8 @@ export class Probes {
   async claim(stop: Stop, halt: Halt): Promise<{ report?: StopReport } | undefined> {
     const { focus, frame, signal } = halt;
     const { bindings } = this.parts.breakpoints.binder;
+    const trapped = focus && signal?.name === "SIGTRAP" ? await this.stores.onTrap(stop, focus) : undefined;
+    if (trapped) return trapped;
     // The debugger names a warp that stands at a breakpoint. Any other has a trap of the program's own.
     const isProgramsOwn = focus && !bindings.some(({ deviceAddresses }) => deviceAddresses.has(frame?.address ?? 0n));
     const state = signal?.name === "SIGTRAP" && !isProgramsOwn ? await this.target.hook.state(stop) : undefined;
@@ -148,10 +158,12 @@ export class Probes {
       await this.goals.onHeld(stop, state.subject);
     }
     await this.responder.respond(stop, state, () => this.wishes());
+    const owner = halt.hostThread ?? ownerOf(halt);
+    if (state.event === "changed" || state.event === "freed")
+      return { report: await this.stores.watches.onLook(stop, state, owner) };
     const { outcome: text } = this.goals;
     this.goals.outcome = undefined;
     if (text === undefined) return {};
-    const owner = halt.hostThread ?? ownerOf(halt);
     return {
       report: { reason: "pause", owner, description: "Capture", text, topFrame: await userFrameLevel(stop, owner) },
     };
@@ -177,11 +189,13 @@ export class Probes {
   onExit(hasFaulted: boolean): void {
     this.gates.end();
     this.goals.onExit();
+    this.stores.coverage.onExit();
     for (const breakpoint of this.list.all) {
       const { target, condition, internal } = breakpoint.spec;
       const outcome = this.schedule.outcomeOf(breakpoint);
       if (
         internal ||
+        target.kind === "device" ||
         !outcome ||
         this.parts.breakpoints.binder.bindings.some((each) => each.breakpoint === breakpoint) ||
         this.parts.breakpoints.binder.wasHit(breakpoint)
@@ -218,6 +232,7 @@ export class Probes {
     this.sent = "";
     this.gates.end();
     this.responder.onProcessEnded();
+    this.stores.onProcessEnded();
   }
 
   private whenHalted<Result>(job: (stop: Stop) => Promise<Result>): Promise<Result> {
@@ -231,8 +246,9 @@ export class Probes {
     });
   }
 
-  onStopped(stop: Stop): void {
+  onStopped(stop: Stop, report: StopReport): void {
     this.gates.printLogs();
+    this.stores.onStopped(stop, report);
     for (const job of this.waiting.splice(0)) void job(stop);
   }
 
@@ -269,7 +285,8 @@ export class Probes {
     const all =
       this.target.knowsCuda && !this.plan.config.noDebug ? this.list.all.filter((each) => this.mayBeOnGpu(each)) : [];
     const due = all.filter((breakpoint) => !this.restOf(breakpoint));
-    const inputs = [debugCopies, this.units.edits, goals.wishedCapture, goals.dueCapture, ...all, "due", ...due];
+    const checks = { now: this.stores.checks("now"), later: this.stores.checks("later") };
+    const inputs = [checks.now?.key, checks.later?.key, debugCopies, this.units.edits, goals.wishedCapture, goals.dueCapture, ...all, "due", ...due];
     if (
       known &&
       (this.isPinned ||
@@ -278,13 +295,14 @@ export class Probes {
       return known;
     const fences =
       !goals.wishedCapture && all.every(({ spec: { target } }) => target.kind === "function" && target.name === "main");
-    const wish = (breakpoints: Breakpoint[], capture?: CaptureRequest): Wish => ({
+    const wish = (when: "now" | "later", breakpoints: Breakpoint[], capture?: CaptureRequest): Wish => ({
+      checks: checks[when],
       plan: planFor(breakpoints, capture),
       debugCopies,
       fences,
     });
     const awaited = all.filter((each) => due.includes(each) || (!goals.wishedCapture && !this.schedule.isDue(each)));
-    const [now, later] = [wish(due, goals.dueCapture), wish(awaited, goals.wishedCapture)];
+    const [now, later] = [wish("now", due, goals.dueCapture), wish("later", awaited, goals.wishedCapture)];
     const isUnstarted = this.parts.execution.state.kind === "loaded";
     this.known = { now, later, inputs, generation: known && !isUnstarted ? known.generation + 1 : 1 };
     return this.known;
@@ -292,11 +310,11 @@ export class Probes {
 
   private policy(): Policy {
     const { later, generation } = this.wishes();
-    const mustCopy = this.units.edits > 0 || this.goals.wishedCapture !== undefined;
+    const mustCopy = this.units.edits > 0 || this.goals.wishedCapture !== undefined || later.checks !== undefined;
     return {
       ...{ generation, asks: mustCopy || later.plan.gates.length > 0 ? "all" : "optimised" },
       ...{ credit: mustCopy ? 0 : CREDIT, holdsCopies: this.goals.dueCapture !== undefined },
-      windows: [...this.goals.windows, ...this.schedule.windows],
+      windows: [...this.goals.windows, ...this.stores.watches.windows, ...this.schedule.windows],
     };
   }
 }

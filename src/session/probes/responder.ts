@@ -7,6 +7,7 @@ import type { HookState, HookUnit } from "../hook/hook";
 import type { HookEvent } from "../hook/layout";
 import { recentLaunches, type LaunchRecord } from "../hook/records";
 import type { Stop } from "../stop";
+import type { Coverage } from "../stores/coverage";
 import type { Choice, Wish } from "./choice";
 import type { Copies } from "./copies";
 import { Postponed, type Answer } from "./dialogue";
@@ -33,6 +34,7 @@ export class Responder {
     private readonly copies: Copies,
     private readonly goals: Goals,
     private readonly notes: Notes,
+    private readonly coverage: Coverage,
   ) {}
 
   async respond(stop: Stop, state: HookState, wishes: () => Wishes): Promise<void> {
@@ -65,10 +67,14 @@ export class Responder {
       recentLaunches(stop, state.launches - state.subject + 1),
     ]);
     const kernel = record?.name ? await hook.text(stop, record.name) : undefined;
-    if (topic === "unfit") this.notes.printOnce(copyErrors.unfit(splitName(kernel ?? "").name));
+    if (topic === "unfit") {
+      this.notes.printOnce(copyErrors.unfit(splitName(kernel ?? "").name));
+      this.coverage.onUnfit(kernel ?? "");
+    }
     if (topic === "swapping" && record) return this.onSwapping(stop, loaded, record, kernel ?? "");
     if (topic !== "unit") return { order: "go" };
     const asked = wishes();
+    if (asked.later.checks && record) await this.units.noteCallers(stop, loaded, record);
     const answer = await this.plan(stop, loaded, kernel, asked);
     if (answer.order === "drop") this.copies.forget(loaded);
     if (!answer.onDone) await hook.markPlanned(stop, loaded, asked.generation);
@@ -94,26 +100,31 @@ export class Responder {
     const isOptimised = loaded.isOptimised !== 0n;
     if (kernel === undefined) {
       this.notes.onGraph(now.plan);
+      this.coverage.onGraph();
       return { order: "drop" };
     }
     if (await this.units.isPrebuilt(stop, loaded)) {
       this.hasUnfenced = true;
+      this.coverage.onLibrary(await stop.target.hook.text(stop, loaded.origin));
       return { order: "ignoreOrigin" };
     }
     try {
       const answer = await this.copies.next(stop, loaded, now, kernel);
       if (answer.onDone) return answer;
       const unit = await this.units.of(stop, loaded);
-      if (later.plan.key !== now.plan.key) void this.copies.choiceFor(unit, later);
+      if (later.plan.key !== now.plan.key || later.checks?.key !== now.checks?.key) void this.copies.choiceFor(unit, later);
       const copied = answer.order === "go" ? answer.choice?.kernels.filter(({ refusal }) => !refusal) : [];
       const isCovered = answer.choice?.kind !== "edited" && copied?.length === answer.choice?.draft.kernels.length;
       this.hasUnfenced ||= isOptimised && !(answer.choice && isCovered);
       this.notes.onChoice(now, isOptimised, answer.choice);
+      if (now.checks) this.coverage.onChoice(kernel, answer.choice);
       this.checkCapture(answer.choice);
       return answer;
     } catch (error) {
       if (error instanceof Postponed || error instanceof Cancelled) throw error;
       // Whatever has gone wrong with a copy, the program can run without one.
+      if (loaded.image === 0n) this.coverage.onRunTimeCode();
+      else if (now.checks) this.coverage.onRefusal(kernel, messageOf(error));
       return this.refuse(stop, loaded, now, messageOf(error));
     }
   }

@@ -1,5 +1,5 @@
 /** The program's units of GPU code, read from its memory when a copy is first wanted. */
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { architectureName, readUnits, runsOn } from "../../diagnose/doctor/fatbin";
 import { copyErrors } from "../../errors/copies";
@@ -11,6 +11,8 @@ import { Workshop } from "../../host/copies/workshop";
 import { runsHere, type LaunchPlan } from "../../host/launchPlan";
 import { PREBUILT_LIBRARY } from "../explain/loadedCode";
 import type { HookUnit } from "../hook/hook";
+import { placeOf } from "../hook/launchList";
+import type { LaunchRecord } from "../hook/records";
 import type { Stop, Target } from "../stop";
 
 const FATBIN_HEADER_BYTES = 16;
@@ -47,6 +49,14 @@ export class Units {
     const unit = this.byImage.get(key) ?? new Unit(await this.imageOf(stop, loaded), project, this.workshop);
     this.byImage.set(key, unit);
     return unit;
+  }
+
+  /** An optimised unit does not record its source, which is often the file that launches it. */
+  async noteCallers(stop: Stop, loaded: HookUnit, { callers }: LaunchRecord): Promise<void> {
+    const unit = (await this.isPrebuilt(stop, loaded)) ? undefined : await this.of(stop, loaded).catch(ignoreUserError);
+    if (!unit || unit.hints.size > 0) return;
+    const frames = await Promise.all(callers.filter(Boolean).map((address) => placeOf(stop, address - 1n)));
+    for (const frame of frames) if (frame?.path?.endsWith(".cu") && existsSync(frame.path)) unit.hints.add(frame.path);
   }
 
   /** Those that have been launched from, and can have copies. */

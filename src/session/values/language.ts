@@ -1,9 +1,11 @@
 import type { DataTarget } from "../../gdb/breakpoints";
 import type { ElementType } from "../../protocol/elements";
 import type { Expression } from "./syntax/tree";
+import type { Type } from "./types/type";
 import type { MemoryPlace, Variable } from "./variable";
 
-export type Watchable = Omit<DataTarget, "kind" | "access">;
+export type HostWatchable = Omit<DataTarget, "kind" | "access">;
+export type Watchable = HostWatchable | { onDevice: bigint; type: Type };
 
 /** A value for comparing with other threads'. */
 export interface Reading {

@@ -1,4 +1,5 @@
 import { debuggingErrors, ignoreRefusal } from "../../errors/debugging";
+import { storeErrors } from "../../errors/stores";
 import { valueErrors } from "../../errors/values";
 import type { DataTarget } from "../../gdb/breakpoints";
 import type { Commands } from "../../gdb/commands";
@@ -28,10 +29,12 @@ async function longestLivedFrame(gdb: Commands, thread: number): Promise<DataTar
 /** A value's memory. cuda-gdb accepts device watchpoints, which then misfire on the host. */
 export async function watchableOf(reader: Reader, frame: Frame, value: Value): Promise<Watchable> {
   const { owner, stop } = reader.context;
-  if (isGpu(owner)) throw debuggingErrors.deviceWatchpoint();
   const found = await reader.addressIn(value);
-  if (!found) throw valueErrors.noAddress();
-  if ((await reader.memory.locate(found)).space !== "host") throw debuggingErrors.deviceWatchpoint();
+  if (!found) throw isGpu(owner) ? storeErrors.notInGlobalMemory(value.type.kind === "pointer") : valueErrors.noAddress();
+  const { space, address } = await reader.memory.locate(found);
+  // Constant memory also has a global address, by which the host writes it.
+  if (space === "global" || space === "constant") return { onDevice: address, type: value.type };
+  if (isGpu(owner)) throw storeErrors.notInGlobalMemory(value.type.kind === "pointer", space);
   const { name } = pointerTo(value.type, 0);
   const parsesBack = (await typeOf(reader.gdb, `(${name})0`).catch(ignoreRefusal)) !== undefined;
   return {

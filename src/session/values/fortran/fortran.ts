@@ -211,7 +211,7 @@ export class Fortran implements Language {
 
   /** A pointer type that parses in Fortran, and the address. */
   async watchable(expression: string): Promise<Watchable> {
-    if (isGpu(this.context.owner)) throw debuggingErrors.deviceWatchpoint();
+    if (isGpu(this.context.owner)) throw fortranErrors.notWatchable(expression);
     await this.check(expression);
     const { element, dimensions, isPointer } = (await this.layoutOf(expression)).type;
     const [, base, kind] = /^(integer|real|logical)(?:\(kind=|\*)(\d+)\)?$/.exec(element) ?? [];
