@@ -82,6 +82,8 @@ for (const platform of ["linux-x64", "linux-arm64"]) {
 }
 
 buildHook();
+// Find First NaN compiles these against the user's toolkit.
+for (const source of ["finder", "hook/protocol.h"]) cpSync(`src/${source}`, `dist/${source}`, { recursive: true });
 
 const inNativeCode = ["node_modules/node-pty", "node_modules/node-addon-api"];
 writeFileSync("dist/ThirdPartyNotices.txt", noticesOf([...bundledPackages(results), ...inNativeCode]));

@@ -35,8 +35,8 @@ async function bench(options) {
     await bundleEach(["test/bench/bench.ts", "test/bench/activation.ts"]);
   }
   if (options["bundle-only"]) return;
-  if (parts.includes("gpu") || parts.includes("launches")) {
-    if (!gpu) fail('The parts "gpu" and "launches" need an NVIDIA GPU, and "nvidia-smi -L" lists none.');
+  if (["gpu", "launches", "nan"].some((part) => parts.includes(part))) {
+    if (!gpu) fail('The parts "gpu", "launches" and "nan" need an NVIDIA GPU, and "nvidia-smi -L" lists none.');
     putOnPath(dirname(findNvcc() ?? fail("The benchmark needs nvcc. Install the CUDA toolkit.")));
   }
   provideCompiler();

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
-const PARTS = ["gpu", "launches", "dump", "host", "search", "steps", "scaling", "editor"];
+const PARTS = ["gpu", "launches", "nan", "dump", "host", "search", "steps", "scaling", "editor"];
 
 export const USAGE = `Usage: npm run bench -- [OPTION...] [DUMP]
 
 With a GPU it measures live; without, on a dump and a host program. DUMP is of tiles.cu, and may be compressed.
 
-  --all                  Also: ${PARTS.slice(4).join(", ")}
+  --all                  Also: ${PARTS.slice(5).join(", ")}
   --only PART,...        Of ${PARTS.join(", ")}
   --rounds N             Sessions for each median (5)
   --factor N             How much larger the jobs of "scaling" get (10)
@@ -34,12 +34,12 @@ export function parseOptions(args, hasGpu) {
   const { only, rounds = "5", factor = "10", launch = "{}" } = values;
   if (positionals.length > 1) throw new Error("Name one dump at most.");
   const dump = positionals[0] && resolve(process.env.INIT_CWD ?? ".", positionals[0]);
-  const usual = hasGpu && !dump ? ["gpu", ...(values.adapter ? [] : ["launches"])] : ["dump", "host"];
-  const parts = only?.split(",") ?? (values.all ? [...usual, ...PARTS.slice(4)] : usual);
+  const usual = hasGpu && !dump ? ["gpu", ...(values.adapter ? [] : ["launches", "nan"])] : ["dump", "host"];
+  const parts = only?.split(",") ?? (values.all ? [...usual, ...PARTS.slice(5)] : usual);
   const unknown = parts.find((part) => !PARTS.includes(part));
   if (unknown !== undefined) throw new Error(`There is no part "${unknown}".`);
-  if (values.adapter && parts.some((part) => ["launches", "search", "editor"].includes(part))) {
-    throw new Error('"launches", "search" and "editor" measure Lanewise alone. Choose other parts with --only.');
+  if (values.adapter && parts.some((part) => ["launches", "nan", "search", "editor"].includes(part))) {
+    throw new Error('"launches", "nan", "search" and "editor" measure Lanewise alone. Choose other parts with --only.');
   }
   try {
     JSON.parse(launch);

@@ -4,21 +4,24 @@ import { RELAY_FLAG } from "../host/terminalRelay";
 import { OPERATIONS } from "../operations/table";
 import { runDoctor } from "./doctor";
 import { runOnDump } from "./dumpCommand";
+import { runFindNan } from "./findNan";
 
 const ON_DUMPS = OPERATIONS.filter(({ forDumps }) => forDumps);
 const FORMS = [
   ["dap", "Serve the Debug Adapter Protocol on standard input and output"],
   ["doctor [--json] [PROGRAM]", "Check this machine, and a program, for kernel debugging"],
   ...ON_DUMPS.map(({ name, forDumps }) => [`${name} [--json] DUMP`, forDumps?.purpose]),
+  ["find-nan [OPTION…] -- PROGRAM…", "Run a program, and name the kernel that first stores a NaN"],
   ["--version"],
 ];
-const ROWS = FORMS.map(([form = "", purpose = ""]) => `  lanewise ${form.padEnd(27)}${purpose}`.trimEnd());
+const ROWS = FORMS.map(([form = "", purpose = ""]) => `  lanewise ${form.padEnd(32)}${purpose}`.trimEnd());
 const USAGE = `Usage:\n${ROWS.join("\n")}\n`;
 
 /** Gives the exit code, or nothing for a server, which ends by itself. */
 async function run([command, ...args]: string[]): Promise<number | void> {
   if (command === "dap" || command === RELAY_FLAG) return serve([command, ...args]);
   if (command === "doctor") return runDoctor(args);
+  if (command === "find-nan") return runFindNan(args);
   const onDump = ON_DUMPS.find(({ name }) => name === command);
   if (onDump) return runOnDump(onDump, args);
   if (command === "--version") return console.log(version);

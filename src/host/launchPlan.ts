@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { launchErrors } from "../errors/launch";
 import { messageOf, UserError } from "../errors/userError";
 import { windowsErrors } from "../errors/windows";
@@ -126,4 +126,11 @@ export function programEnvironment({ debuggerEnv, programEnv }: LaunchPlan): Env
   const keyOf = (name: string): string => (process.platform === "win32" ? name.toUpperCase() : name);
   const entries = [...new Map(all.map((entry) => [keyOf(entry[0]), entry])).values()];
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+}
+
+/** For the toolkit's other programs, which may lie beside a configured debugger. */
+export function toolEnvironment({ debuggerEnv, config, cwd }: LaunchPlan): Environment {
+  const debuggerPath = config.miDebuggerPath ?? config.debuggerPath;
+  const folders = [debuggerEnv.PATH, debuggerPath && dirname(resolve(cwd, debuggerPath))];
+  return { ...debuggerEnv, PATH: folders.filter(Boolean).join(":") };
 }

@@ -20,7 +20,8 @@ export const ignoreStore = operation({
     pattern: /^(here|none)?$/,
     parse: ([word]) => ({ here: word === "here", ignored: word === "none" ? [] : undefined }),
     print: (ignored) =>
-      ignored.map(({ kind, kernel, path, code }) => `${kind} in ${kernel}${path ? `, ${basename(path)}: ${code}` : ""}`).join("\n") ||
-      "No place is ignored.",
+      ignored
+        .map(({ kind, kernel, path, code }) => `${kind} in ${kernel}${path ? `, ${basename(path)}: ${code}` : ""}`)
+        .join("\n") || "No place is ignored.",
   },
 });

@@ -13,7 +13,11 @@ const expressionOf = ({ target }: BreakpointSpec): string => (target.kind === "d
 /** Data breakpoints on device memory that are not in the client's list, since an extension cannot add to that. */
 export const watch = operation({
   name: "watch",
-  schema: z.object({ expression: expressionText.optional(), condition: expressionText.optional(), remove: z.boolean().default(false) }),
+  schema: z.object({
+    expression: expressionText.optional(),
+    condition: expressionText.optional(),
+    remove: z.boolean().default(false),
+  }),
   needs: "session",
   async run(call, { expression, condition, remove }) {
     const { breakpoints: list } = call.session.wishes;
@@ -46,7 +50,10 @@ export const watch = operation({
     parse: ([remove, expression, condition]) => ({ expression, condition, remove: remove !== undefined }),
     print: (watches) =>
       watches
-        .map(({ expression, condition, message }) => `Watching ${expression}${condition ? ` if ${condition}` : ""}${message ? `: ${message}` : ""}`)
+        .map(
+          ({ expression, condition, message }) =>
+            `Watching ${expression}${condition ? ` if ${condition}` : ""}${message ? `: ${message}` : ""}`,
+        )
         .join("\n") || '"cuda watch" watches nothing.',
   },
 });

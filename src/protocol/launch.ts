@@ -6,7 +6,27 @@ import { pipeAttributes, serverAttributes } from "./remote";
 const unused = z.unknown().optional().describe("Accepted for Nsight configurations; has no effect.");
 const words = z.union([z.string(), z.array(z.string())], { error: "expected a string or an array of strings" });
 
-export const ignoredStoresSchema = z.array(z.object({ kind: z.enum(NON_FINITE), kernel: z.string(), path: z.string().optional(), code: z.string().optional() }));
+const index = z.number().int().nonnegative();
+const foundStoreSchema = z.object({
+  ...{
+    launch: z.number().int().positive(),
+    block: z.tuple([index, index, index]),
+    thread: z.tuple([index, index, index]),
+  },
+  ...{
+    kernel: z.string(),
+    function: z.string(),
+    offset: index,
+    code: z.string(),
+    register: index,
+    isHigh: z.boolean(),
+  },
+  ...{ format: z.enum(["float", "double", "half", "bf16"]), kind: z.enum(NON_FINITE) },
+});
+
+export const ignoredStoresSchema = z.array(
+  z.object({ kind: z.enum(NON_FINITE), kernel: z.string(), path: z.string().optional(), code: z.string().optional() }),
+);
 
 const launchNumber = z.number().int().positive().describe("The kernel launch, counted from 1 over the process.");
 
@@ -63,9 +83,14 @@ export const launchSchema = z.object({
     .describe("The nvcc command that compiles the kernels, run in `cwd`. It wins over `compileCommands`."),
   stopAtLaunch: launchNumber.optional().describe("Stop at the start of this kernel launch, counted from 1."),
   capture: captureSchema.optional().describe("Capture an expression at a line for every thread of one launch."),
+  stopAtStore: foundStoreSchema
+    .optional()
+    .describe("Stop at the store that **Find First NaN** has named, in this form."),
   ignoredStores: ignoredStoresSchema
     .optional()
-    .describe("The stores that the NaN and Infinity filters pass over. In VS Code, **Ignore This Place** keeps the list."),
+    .describe(
+      "The stores that the NaN and Infinity filters pass over. In VS Code, **Ignore This Place** keeps the list.",
+    ),
   onAPIError: z
     .enum(["hide", "ignore", "stop"])
     .optional()
@@ -119,7 +144,7 @@ export const attachSchema = launchSchema
   .omit({ args: true, env: true, envFile: true, console: true, stopAtEntry: true, coreFile: true, hostCoreFile: true })
   .omit({ target: true, autostart: true, imageAndSymbols: true, executableUploadPath: true })
   .omit({ launchHook: true, debugCopies: true, compileCommands: true, compileCommand: true })
-  .omit({ stopAtLaunch: true, capture: true, ignoredStores: true })
+  .omit({ stopAtLaunch: true, capture: true, stopAtStore: true, ignoredStores: true })
   .extend(attachOnly);
 
 export type LaunchConfig = z.output<typeof launchSchema> & {

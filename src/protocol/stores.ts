@@ -3,6 +3,7 @@ import type { Dim3 } from "./coordinates";
 
 export const FORMAT_BITS = { float: 32, double: 64, half: 16, bf16: 16 } as const;
 export type FloatFormat = keyof typeof FORMAT_BITS;
+export const FORMAT_NAMES = { float: "float", double: "double", half: "half", bf16: "bfloat16" };
 const MANTISSA_BITS = { float: 23, double: 52, half: 10, bf16: 7 };
 
 /** These are also the names of their exception filters. */
@@ -52,4 +53,22 @@ export interface StoreEvent {
   launch?: number;
   /** Where a new run would show more: in a -G copy, or at the store itself. */
   rerun?: { path: string; line: number; block: Dim3; thread: Dim3 } | "restart";
+}
+
+/** One store of one thread, as Find First NaN names it for a second run. */
+export interface FoundStore {
+  launch: number;
+  block: Dim3;
+  thread: Dim3;
+  /** Both are mangled. The function is the kernel, or one that it calls. */
+  kernel: string;
+  function: string;
+  /** The instruction's place in the function, and its bytes in hex. */
+  offset: number;
+  code: string;
+  /** The register that holds the value's exponent, and for a 16-bit value whether that is its upper half. */
+  register: number;
+  isHigh: boolean;
+  format: FloatFormat;
+  kind: NonFinite;
 }

@@ -345,7 +345,8 @@ export class Session {
     if (halt.reason === STEP_MARK && counted === undefined) return undefined;
     const hit = halt.reason === STEP_MARK ? { ...halt, reason: "breakpoint-hit", breakpoint: counted } : halt;
     const judged = await this.breakpoints.judge(stop, hit, warpStepped);
-    const report = judged && (await this.seen.admitReport(stop, judged, bindings));
+    const seen = judged && (await this.seen.admitReport(stop, judged, bindings));
+    const report = seen && this.probes.secondRun ? await this.probes.secondRun.admit(stop, seen) : seen;
     if (!report || !this.awaitsEntry || halt.frame?.function !== "main") return report;
     this.awaitsEntry = false;
     return { ...report, reason: "entry" };

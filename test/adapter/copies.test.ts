@@ -1,17 +1,14 @@
 // Builds copies with the real nvcc, from real fatbins. Running them needs a GPU: see test/gpu/launches.test.ts.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { splitName, stableName } from "../../src/host/copies/names";
 import { Workshop } from "../../src/host/copies/workshop";
 import { choose } from "../../src/session/probes/choice";
-import { planFor } from "../../src/session/probes/plan";
 import { disassemble, planOf, unitOf } from "../support/copyUnits";
 import { processesWith } from "../support/leftovers";
 import { lineOf, PROGRAMS, temporaryFolder, until } from "../support/programs";
-
 
 test("each term is written plainly, converted or left to the debugger, and each line has one stop", async (t) => {
   const { unit, source, folder } = unitOf(t, "gated.cu", ["-O3", "--use_fast_math"]);

@@ -47,10 +47,15 @@ test("-O3: the same, with lines added and every product fused as in the program"
   const { unit, folder, source } = unitOf(t, "nonFinite.cu", ["-O3"]);
   const choice = await choose(unit, wishFor(planOf(source, [{ tag: "mask" }])));
   const beside: any = choice.beside;
-  assert.deepEqual([choice.kernels.map(({ original }) => splitName(original).name), choice.draft.isDebug], [["mask"], true]);
+  assert.deepEqual(
+    [choice.kernels.map(({ original }) => splitName(original).name), choice.draft.isDebug],
+    [["mask"], true],
+  );
   assert.deepEqual([beside.kernels.length, beside.draft.isDebug], [Object.keys(FORMATS).length - 1, false]);
   assert.deepEqual(formatsByKernel(beside.draft), FORMATS);
-  assert.ok(beside.draft.sites.some(({ path, line, finite }) => finite && path === source && line === lineOf(source, "pairs")));
+  assert.ok(
+    beside.draft.sites.some(({ path, line, finite }) => finite && path === source && line === lineOf(source, "pairs")),
+  );
   writeFileSync(join(folder, "own.cubin"), (await unit.loaded()).cubin);
   const own = execFileSync("nvdisasm", [join(folder, "own.cubin")], { encoding: "utf8" });
   assert.deepEqual(arithmeticIn(await disassemble(folder, beside), "_Z6rounds"), arithmeticIn(own, "_Z6rounds"));
@@ -59,7 +64,10 @@ test("-O3: the same, with lines added and every product fused as in the program"
 test("library code with variables, bit-fields and atomics assembles with its checks", async (t) => {
   const { unit, folder } = unitOf(t, "stores.cu", ["-O3"]);
   const choice = await choose(unit, wishFor());
-  assert.deepEqual(choice.kernels.flatMap(({ original, refusal }) => (refusal ? splitName(original).name : [])), ["indirect"]);
+  assert.deepEqual(
+    choice.kernels.flatMap(({ original, refusal }) => (refusal ? splitName(original).name : [])),
+    ["indirect"],
+  );
   assert.deepEqual([...new Set(choice.draft.sites.map(({ size }) => size))].sort(), [1, 16, 4]);
   assert.match(await disassemble(folder, choice), /BPT\.TRAP/);
 });

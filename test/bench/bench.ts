@@ -11,6 +11,7 @@ import { compile, lineOf, PROGRAMS } from "../support/programs";
 import { BareDebugger } from "./bareDebugger";
 import { printBusyPause } from "./busyPause";
 import { DebugAdapter } from "./debugAdapter";
+import { printFirstNan } from "./firstNan";
 import { printLongSession, printScaling } from "./growth";
 import { printLaunches } from "./launches";
 import { printLongSteps } from "./longSteps";
@@ -92,6 +93,7 @@ const PARTS = {
     await printBusyPause(openAdapter, transpose, options.rounds);
   },
   launches: () => printLaunches(openAdapter, openBare, scratch.path("caches"), options.rounds),
+  nan: () => printFirstNan(scratch.path("caches"), options.rounds),
   dump: async () => compare(`The dump ${basename(dumpPath)}`, [[reads, await dumpJob()]]),
   host() {
     const job = live("workers.cpp", "first");

@@ -33,6 +33,31 @@ async function isAtBadThread(adapter: DebugAdapter) {
   assert.deepEqual([block[0], thread[0], launch, await adapter.evaluate("step")], [3038, 49, 3001, "1500"]);
 }
 
+async function whereIs(adapter: DebugAdapter) {
+  const { block, thread, launch } = await adapter.request("cuda/focus");
+  return [(await adapter.stack())[0].line, block[0], thread[0], launch];
+}
+
+const isAtNan = async (adapter) => assert.deepEqual(await whereIs(adapter), [line, 3038, 49, 3001]);
+const isAtClobber = async (adapter) =>
+  assert.deepEqual(await whereIs(adapter), [lineOf("drift.cu", "clobber"), 0, 255, 1502]);
+
+async function toFirstNan(adapter: DebugAdapter, program: string) {
+  await adapter.load({ program });
+  await adapter.request("setExceptionBreakpoints", { filters: ["nan"] });
+  await adapter.runToStop();
+}
+
+/** An optimised `main` has no `limits`. */
+async function toClobber(adapter: DebugAdapter, program: string) {
+  await adapter.load({ program, source, line: lineOf("drift.cu", "loop") });
+  await adapter.runToStop();
+  const frameId = (await adapter.stack())[0].id;
+  const { dataId } = await adapter.request("dataBreakpointInfo", { name: "bins[256]", frameId });
+  await Promise.all([adapter.setBreakpoints([]), adapter.request("setDataBreakpoints", { breakpoints: [{ dataId }] })]);
+  await adapter.runBy("continue", { threadId: adapter.threadId });
+}
+
 async function hasEveryValue(adapter: DebugAdapter) {
   const { reached, statistics } = await adapter.request("cuda/captured");
   assert.deepEqual([reached, statistics.nans], [1 << 20, 1]);
@@ -69,6 +94,16 @@ export async function printLaunches(
       add(
         `\`v\` captured in launch 3001, with the compile|${build}`,
         await toStop({ program, config: { capture } }, hasEveryValue),
+      );
+      emptyCache("filter");
+      add(
+        `The \`nan\` filter, with the compile|${build}`,
+        await timed(open(), (adapter) => toFirstNan(adapter, program), isAtNan),
+      );
+      emptyCache("watch");
+      add(
+        `A data breakpoint on \`limits[0]\`, with the compile|${build}`,
+        await timed(open(), (adapter) => toClobber(adapter, program), isAtClobber),
       );
       for (const launchHook of round % 2 ? [true, false] : [false, true])
         add(

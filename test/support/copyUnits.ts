@@ -42,6 +42,15 @@ export async function disassemble(folder, { draft }) {
     [...draft.variables.keys()].map((name, index) => [name, 0x7f00_0000_0000n + BigInt(index << 12)]),
   );
   const cubin = join(folder, "copy.cubin");
-  writeFileSync(cubin, await draft.assemble(declarations(draft.added.map(({ slot }) => slot), draft.sites?.length), addresses));
+  writeFileSync(
+    cubin,
+    await draft.assemble(
+      declarations(
+        draft.added.map(({ slot }) => slot),
+        draft.sites?.length,
+      ),
+      addresses,
+    ),
+  );
   return execFileSync("nvdisasm", ["-g", cubin], { encoding: "utf8", maxBuffer: 2 ** 28 });
 }

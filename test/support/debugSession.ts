@@ -30,6 +30,7 @@ export class DebugSession extends DapClient {
     options.onOpened?.(session);
     await session.request(options.request ?? "launch", { ...traceOf(t), ...config });
     for (const [source, list] of Object.entries(breakpoints)) await session.setBreakpoints(source, list);
+    if (options.filters) await session.setFilters(options.filters);
     await session.request("configurationDone");
     return session;
   }
@@ -66,6 +67,12 @@ export class DebugSession extends DapClient {
       .map((each) => (typeof each === "string" ? { tag: each } : each))
       .map(({ tag, ...rest }) => (tag ? { line: lineOf(source, tag), ...rest } : rest));
     return (await this.request("setBreakpoints", { source: { path }, breakpoints })).breakpoints;
+  }
+
+  /** `filters` maps a name to its condition. */
+  setFilters(filters) {
+    const filterOptions = Object.entries(filters).map(([filterId, condition]) => ({ filterId, condition }));
+    return this.request("setExceptionBreakpoints", { filters: [], filterOptions });
   }
 
   /** Fails at once, not after a time-out, when the program ends instead. */

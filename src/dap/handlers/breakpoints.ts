@@ -2,8 +2,8 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { debuggingErrors } from "../../errors/debugging";
 import { messageOf, UserError } from "../../errors/userError";
 import { fileGroup, type BreakpointSpec, type DeviceTarget } from "../../session/breakpoints/list";
-import { parseKernelFilter } from "../../session/stores/kernelFilter";
-import { watchTargetOf } from "../../session/stores/watchTarget";
+import { parseKernelFilter } from "../../input/kernelFilter";
+import { asRange, watchTargetOf } from "../../session/stores/watchTarget";
 import type { HostWatchable } from "../../session/values/language";
 import type { Adapter } from "../adapter";
 import { parseMemoryReference, toBreakpoint } from "../convert";
@@ -52,12 +52,20 @@ async function describeWatch(adapter: Adapter, args: DebugProtocol.DataBreakpoin
   const named = container ? (await childNamed(container, args.name))?.expression : args.name;
   if (named === undefined) throw debuggingErrors.notAssignable(args.name);
   const expression = rangeOf(named, args);
-  const watchable = await watchTargetOf(context, expression);
+  const found = await watchTargetOf(context, expression);
+  const watchable = "kind" in found && args.asAddress ? asRange(found) : found;
   const isOnDevice = "kind" in watchable;
-  const dataId = JSON.stringify(isOnDevice ? [expression, `${watchable.address}`, watchable.size, watchable.run] : watchable);
+  const dataId = JSON.stringify(
+    isOnDevice ? [expression, `${watchable.address}`, watchable.size, watchable.run] : watchable,
+  );
   // A client that asks again must get the breakpoint that it has, with its hits.
   if (!adapter.watchables.has(dataId)) adapter.watchables.set(dataId, watchable);
-  return { dataId, description: expression, accessTypes: isOnDevice ? ["write"] : ["write", "read", "readWrite"], canPersist: false };
+  return {
+    dataId,
+    description: isOnDevice ? watchable.expression : expression,
+    accessTypes: isOnDevice ? ["write"] : ["write", "read", "readWrite"],
+    canPersist: false,
+  };
 }
 
 function problemWith(kernelFilter: string): string | undefined {
@@ -116,7 +124,9 @@ export const breakpointHandlers: Handlers = {
       const options = [...filters.map((filterId) => ({ filterId, condition: "" })), ...filterOptions];
       const problems = options.map(({ condition = "" }) => problemWith(condition));
       // A filter whose condition cannot be read stops in every kernel, which hides nothing.
-      chosen.choose(new Map(options.map(({ filterId, condition = "" }, at) => [filterId, problems[at] ? "" : condition])));
+      chosen.choose(
+        new Map(options.map(({ filterId, condition = "" }, at) => [filterId, problems[at] ? "" : condition])),
+      );
       await (await lifecycle.settled())?.syncFilters();
       return { breakpoints: problems.map((message) => ({ verified: !message, message })) };
     },

@@ -4,7 +4,10 @@ import type { FilterName } from "../../session/faults/filters";
 import type { Adapter } from "../adapter";
 import type { Handlers } from "../handler";
 
-const KERNEL_FILTER = { supportsCondition: true, conditionDescription: "Kernels, such as softmax, attention_*, !make_mask" };
+const KERNEL_FILTER = {
+  supportsCondition: true,
+  conditionDescription: "Kernels, such as softmax, attention_*, !make_mask",
+};
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -36,7 +39,12 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
     { filter: "apiErrors", label: "CUDA API Errors", description: "Stop at the call when a CUDA API call fails" },
     { filter: "kernelLaunches", label: "Kernel Launches", description: "Stop at the start of every kernel" },
     { filter: "nan", label: "NaN Stored", description: "Stop where a kernel first stores a NaN", ...KERNEL_FILTER },
-    { filter: "inf", label: "Infinity Stored", description: "Stop where a kernel first stores an infinity", ...KERNEL_FILTER },
+    {
+      filter: "inf",
+      label: "Infinity Stored",
+      description: "Stop where a kernel first stores an infinity",
+      ...KERNEL_FILTER,
+    },
   ] satisfies (DebugProtocol.ExceptionBreakpointsFilter & { filter: FilterName })[],
 };
 

@@ -111,7 +111,12 @@ function sourcesIn(folder: string): string[] {
  * The likeliest first. `paths` are the files that the user is interested in, which may be headers. Where there is no
  * such file and any source will do, `hints` are those that have launched from the unit.
  */
-export async function commandsFor(image: Image, paths: string[], project: Project, hints?: string[]): Promise<Command[]> {
+export async function commandsFor(
+  image: Image,
+  paths: string[],
+  project: Project,
+  hints?: string[],
+): Promise<Command[]> {
   const { origin, source } = image;
   const nearby = hints && !source ? [dirname(origin), project.cwd].flatMap(sourcesIn) : [];
   const likely = [...new Set([...paths, ...(hints ?? []), ...nearby])];

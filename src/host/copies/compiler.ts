@@ -108,7 +108,9 @@ export class Compiler {
     const [name = "", ...given] = command.words;
     const optimising = (word: string, at: number): boolean =>
       /^(-lineinfo|--generate-line-info|--?dopt(=on)?)$/.test(word) || /^--?dopt$/.test(given[at - 1] ?? "");
-    const options = addsDebug ? ["-G", ...given.filter((word, at) => !optimising(word, at))] : [...(build === "lines" ? ["-lineinfo"] : []), ...given];
+    const options = addsDebug
+      ? ["-G", ...given.filter((word, at) => !optimising(word, at))]
+      : [...(build === "lines" ? ["-lineinfo"] : []), ...given];
     const [nvcc, folder] = [workshop.tool(name, command.directory), await workshop.folder()];
     const words = [nvcc, "--dryrun", "-fatbin", "-o", `${folder}/copy.fatbin`, ...options];
     const listing = await workshop.run(words, command.directory);

@@ -21,8 +21,13 @@ const LIBRARY_CONSTANT = /^_ZN1\$(4cuda|6thrust|3cub|4cute)/;
 function registerCounts(attributes: Buffer): Map<number, number> {
   const [SIZED, REGISTER_COUNT] = [4, 0x2f];
   const counts = new Map<number, number>();
-  for (let at = 0; at + 4 <= attributes.length; at += 4 + (attributes[at] === SIZED ? attributes.readUInt16LE(at + 2) : 0))
-    if (attributes[at + 1] === REGISTER_COUNT) counts.set(attributes.readUInt32LE(at + 4), attributes.readUInt32LE(at + 8));
+  for (
+    let at = 0;
+    at + 4 <= attributes.length;
+    at += 4 + (attributes[at] === SIZED ? attributes.readUInt16LE(at + 2) : 0)
+  )
+    if (attributes[at + 1] === REGISTER_COUNT)
+      counts.set(attributes.readUInt32LE(at + 4), attributes.readUInt32LE(at + 8));
   return counts;
 }
 

@@ -67,7 +67,11 @@ export class SourceFinder {
    * Does `work` with the source that gives the loaded code, beside the compile that proves it. Nothing if the unit
    * includes none of `paths`.
    */
-  async use<Result>(paths: string[], work: (source: Source) => Promise<Result>, hints?: string[]): Promise<Result | undefined> {
+  async use<Result>(
+    paths: string[],
+    work: (source: Source) => Promise<Result>,
+    hints?: string[],
+  ): Promise<Result | undefined> {
     const { proven } = this;
     if (proven)
       return paths.length === 0 || paths.some((p) => proven.preprocessed.includes(p)) ? work(proven) : undefined;

@@ -203,7 +203,13 @@ export class Unit {
     return shared;
   }
 
-  private async draftOf(ptx: Ptx, given: Item[], ptxas: string[], checks?: Checks, added: Added[] = []): Promise<Draft> {
+  private async draftOf(
+    ptx: Ptx,
+    given: Item[],
+    ptxas: string[],
+    checks?: Checks,
+    added: Added[] = [],
+  ): Promise<Draft> {
     const loaded = await this.loaded();
     const checked = checks && (await checkStores(ptx, given, checks, loaded, this.workshop));
     const items = checked?.items ?? given;
@@ -219,7 +225,14 @@ export class Unit {
       };
     });
     return {
-      ...{ kernels, added, complaints: new Map(), isDebug: ptx.isDebug, sites: checked?.sites, variables: this.sharedVariables(ptx, loaded) },
+      ...{
+        kernels,
+        added,
+        complaints: new Map(),
+        isDebug: ptx.isDebug,
+        sites: checked?.sites,
+        variables: this.sharedVariables(ptx, loaded),
+      },
       assemble: async (declarations, addresses) => {
         const text = joinItems(shareVariables(items, addresses), `${declarations}\n${checked?.declarations ?? ""}`);
         const cubin = await this.workshop.assemble(ptxas, text);

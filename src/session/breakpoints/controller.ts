@@ -51,6 +51,16 @@ export class BreakpointController {
     return this.binder.bindings.find((binding) => binding.breakpoint === breakpoint);
   }
 
+  /** For a halt that is being judged. It is set before the program goes on. */
+  keepUntilHit(spec: BreakpointSpec): void {
+    this.keepsUntilHit = true;
+    this.list.replace(ONE_RUN_GROUP, [{ ...spec, internal: true }]);
+  }
+
+  forgetOneRun(): void {
+    this.list.replace(ONE_RUN_GROUP, []);
+  }
+
   async judge(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {
     const report = await this.judgeAt(stop).judge(halt, warpStepped);
     if (!report) this.showProgress();
@@ -111,7 +121,7 @@ export class BreakpointController {
   private endRun(keepsBreakpoint = false): void {
     this.escape.close();
     this.progress.end();
-    if (!keepsBreakpoint) this.list.replace(ONE_RUN_GROUP, []);
+    if (!keepsBreakpoint) this.forgetOneRun();
   }
 
   private showProgress(): void {

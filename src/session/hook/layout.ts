@@ -4,7 +4,18 @@ import { MAX_WATCHES } from "../../protocol/stores";
 export const VERSION = 1;
 export const [WORD, RECORDS, CALLERS, WINDOWS, MAX_RANGES] = [8, 4096, 11, 16, 1024];
 
-export const EVENTS = ["none", "forked", "held", "unit", "swapping", "unfit", "finished", "changed", "freed", "done"] as const;
+export const EVENTS = [
+  "none",
+  "forked",
+  "held",
+  "unit",
+  "swapping",
+  "unfit",
+  "finished",
+  "changed",
+  "freed",
+  "done",
+] as const;
 export const ORDERS = [
   "none",
   "go",

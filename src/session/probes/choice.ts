@@ -37,13 +37,22 @@ export function isNamed(kernel: string, name: string): boolean {
 }
 
 /** With no -G added. */
-async function choosePlain(unit: Unit, { debugCopies, fences, checks }: Wish, except: Kernel[] = []): Promise<Choice | undefined> {
+async function choosePlain(
+  unit: Unit,
+  { debugCopies, fences, checks }: Wish,
+  except: Kernel[] = [],
+): Promise<Choice | undefined> {
   const isFenced = unit.isOptimised && debugCopies && fences && !unit.edited;
   const draft = unit.edited || isFenced || checks ? await unit.plainDraft(isFenced, checks) : undefined;
   if (!draft) return undefined;
   const isWanted = ({ original }: Kernel): boolean =>
-    (unit.edited !== undefined || isFenced || !!checks?.includes(original)) && !except.some((each) => each.original === original);
-  return { kind: unit.edited ? "edited" : checks ? "checked" : "fenced", draft, kernels: draft.kernels.filter(isWanted) };
+    (unit.edited !== undefined || isFenced || !!checks?.includes(original)) &&
+    !except.some((each) => each.original === original);
+  return {
+    kind: unit.edited ? "edited" : checks ? "checked" : "fenced",
+    draft,
+    kernels: draft.kernels.filter(isWanted),
+  };
 }
 
 /** Nothing where the unit's own code serves. */

@@ -80,7 +80,8 @@ export class Copies {
     const unit = await this.units.of(stop, loaded);
     const work: Work = this.works.get(loaded.address) ?? { addresses: new Map(), loaded: new Map(), current: [] };
     this.works.set(loaded.address, work);
-    const wait = <Result>(job: Promise<Result>): Promise<Result> => this.wait(job, kernel, wish.fences && !wish.checks && !unit.edited);
+    const wait = <Result>(job: Promise<Result>): Promise<Result> =>
+      this.wait(job, kernel, wish.fences && !wish.checks && !unit.edited);
     const choice = await wait(this.choiceFor(unit, wish));
     const layers = layersOf(choice);
     if (layers.length === 0) return { order: "drop", choice };
@@ -91,10 +92,11 @@ export class Copies {
       const list = await wait(this.once(layer, `${loaded.address}`, () => this.assemble(layer, wish, work)));
       const copy = work.loaded.get(list);
       // The hook knows a copy that it has loaded before, and only turns back to it.
-      if (!copy || (copy.gates && work.current[place]?.gates !== copy.gates)) return this.load(work, list, layer, wish, place);
+      if (!copy || (copy.gates && work.current[place]?.gates !== copy.gates))
+        return this.load(work, list, layer, wish, place);
       if (!copy.gates) throw copyErrors.wontLoad();
       work.current[place] = { choice: layer, gates: copy.gates };
-      for (let gate; (gate = copy.unshared.pop()); ) {
+      for (let gate; (gate = copy.unshared.pop());) {
         const sharing = this.shareRing(gate, wish);
         if (sharing) return sharing;
       }

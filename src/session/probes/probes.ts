@@ -19,6 +19,7 @@ import { recentLaunches } from "../hook/records";
 import { userFrameLevel } from "../stack";
 import type { Stop, Target } from "../stop";
 import type { ExceptionFilters } from "../faults/filters";
+import { SecondRun } from "../stores/secondRun";
 import { StoreStops } from "../stores/storeStops";
 import type { Wish } from "./choice";
 import { Copies } from "./copies";
@@ -47,6 +48,7 @@ export class Probes {
   readonly goals: Goals;
   readonly notes: Notes;
   readonly stores: StoreStops;
+  readonly secondRun: SecondRun | undefined;
   private readonly schedule = new Schedule();
   private readonly units: Units;
   private readonly gates: LiveGates;
@@ -65,7 +67,9 @@ export class Probes {
   ) {
     const { breakpoints, execution } = parts;
     this.debugCopies = plan.config.debugCopies;
-    this.goals = new Goals(client, plan.config.stopAtLaunch, () => execution.pause());
+    const { stopAtStore, stopAtLaunch, noDebug } = plan.config;
+    this.secondRun = stopAtStore && !noDebug ? new SecondRun(stopAtStore, breakpoints, client) : undefined;
+    this.goals = new Goals(client, stopAtStore?.launch ?? stopAtLaunch, () => execution.pause());
     this.notes = new Notes(client, list, (breakpoint, isOnGpu) => {
       if (isOnGpu) breakpoints.progress.onGpu();
       parts.onVerdict(breakpoint);
@@ -91,7 +95,11 @@ export class Probes {
   async start(): Promise<void> {
     const { config, cwd } = this.plan;
     const { whyAbsent } = this.target.hook;
-    if (whyAbsent && !config.noDebug && (config.capture ?? config.stopAtLaunch ?? config.runTo?.launch))
+    if (
+      whyAbsent &&
+      !config.noDebug &&
+      (config.capture ?? config.stopAtLaunch ?? config.stopAtStore ?? config.runTo?.launch)
+    )
       throw copyErrors.noHook(whyAbsent);
     if (config.capture && !config.noDebug)
       this.goals.startCapture({ ...config.capture, path: resolve(cwd, config.capture.path) }, 0);
@@ -156,6 +164,7 @@ export class Probes {
       this.schedule.follow(this.list.all);
       this.schedule.update(await recentLaunches(stop));
       await this.goals.onHeld(stop, state.subject);
+      this.goals.outcome ??= await this.secondRun?.onHeld(stop, state.subject);
     }
     await this.responder.respond(stop, state, () => this.wishes());
     const owner = halt.hostThread ?? ownerOf(halt);
@@ -165,7 +174,13 @@ export class Probes {
     this.goals.outcome = undefined;
     if (text === undefined) return {};
     return {
-      report: { reason: "pause", owner, description: "Capture", text, topFrame: await userFrameLevel(stop, owner) },
+      report: {
+        reason: "pause",
+        owner,
+        description: state.event === "held" && this.secondRun ? "Not repeated" : "Capture",
+        text,
+        topFrame: await userFrameLevel(stop, owner),
+      },
     };
   }
 
@@ -190,6 +205,7 @@ export class Probes {
     this.gates.end();
     this.goals.onExit();
     this.stores.coverage.onExit();
+    this.secondRun?.onExit();
     for (const breakpoint of this.list.all) {
       const { target, condition, internal } = breakpoint.spec;
       const outcome = this.schedule.outcomeOf(breakpoint);
@@ -281,12 +297,26 @@ export class Probes {
   }
 
   private wishes(): Wishes {
-    const { goals, known, debugCopies } = this;
+    const { goals, known } = this;
+    const mayCopy = this.secondRun?.isOver ?? true;
+    const debugCopies = this.debugCopies && mayCopy;
     const all =
-      this.target.knowsCuda && !this.plan.config.noDebug ? this.list.all.filter((each) => this.mayBeOnGpu(each)) : [];
+      this.target.knowsCuda && !this.plan.config.noDebug && mayCopy
+        ? this.list.all.filter((each) => this.mayBeOnGpu(each))
+        : [];
     const due = all.filter((breakpoint) => !this.restOf(breakpoint));
-    const checks = { now: this.stores.checks("now"), later: this.stores.checks("later") };
-    const inputs = [checks.now?.key, checks.later?.key, debugCopies, this.units.edits, goals.wishedCapture, goals.dueCapture, ...all, "due", ...due];
+    const checks = mayCopy ? { now: this.stores.checks("now"), later: this.stores.checks("later") } : {};
+    const inputs = [
+      checks.now?.key,
+      checks.later?.key,
+      debugCopies,
+      this.units.edits,
+      goals.wishedCapture,
+      goals.dueCapture,
+      ...all,
+      "due",
+      ...due,
+    ];
     if (
       known &&
       (this.isPinned ||
@@ -314,7 +344,12 @@ export class Probes {
     return {
       ...{ generation, asks: mustCopy || later.plan.gates.length > 0 ? "all" : "optimised" },
       ...{ credit: mustCopy ? 0 : CREDIT, holdsCopies: this.goals.dueCapture !== undefined },
-      windows: [...this.goals.windows, ...this.stores.watches.windows, ...this.schedule.windows],
+      windows: [
+        ...this.goals.windows,
+        ...this.stores.watches.windows,
+        ...(this.secondRun?.windows ?? []),
+        ...this.schedule.windows,
+      ],
     };
   }
 }

@@ -112,7 +112,8 @@ export class Responder {
       const answer = await this.copies.next(stop, loaded, now, kernel);
       if (answer.onDone) return answer;
       const unit = await this.units.of(stop, loaded);
-      if (later.plan.key !== now.plan.key || later.checks?.key !== now.checks?.key) void this.copies.choiceFor(unit, later);
+      if (later.plan.key !== now.plan.key || later.checks?.key !== now.checks?.key)
+        void this.copies.choiceFor(unit, later);
       const copied = answer.order === "go" ? answer.choice?.kernels.filter(({ refusal }) => !refusal) : [];
       const isCovered = answer.choice?.kind !== "edited" && copied?.length === answer.choice?.draft.kernels.length;
       this.hasUnfenced ||= isOptimised && !(answer.choice && isCovered);

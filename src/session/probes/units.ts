@@ -1,14 +1,15 @@
 /** The program's units of GPU code, read from its memory when a copy is first wanted. */
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { architectureName, readUnits, runsOn } from "../../diagnose/doctor/fatbin";
 import { copyErrors } from "../../errors/copies";
 import { ignoreUserError } from "../../errors/userError";
 import { MAX_VALUE_BYTES } from "../../gdb/memory";
 import type { Image } from "../../host/copies/image";
+import { realPath } from "../../host/copies/names";
 import { Unit } from "../../host/copies/unit";
 import { Workshop } from "../../host/copies/workshop";
-import { runsHere, type LaunchPlan } from "../../host/launchPlan";
+import { runsHere, toolEnvironment, type LaunchPlan } from "../../host/launchPlan";
 import { PREBUILT_LIBRARY } from "../explain/loadedCode";
 import type { HookUnit } from "../hook/hook";
 import { placeOf } from "../hook/launchList";
@@ -27,11 +28,7 @@ export class Units {
     private readonly target: Target,
     private readonly plan: LaunchPlan,
   ) {
-    const { debuggerEnv, config } = plan;
-    const debuggerPath = config.miDebuggerPath ?? config.debuggerPath;
-    const folders = [debuggerEnv.PATH, debuggerPath && dirname(resolve(plan.cwd, debuggerPath))];
-    const env = { ...debuggerEnv, PATH: folders.filter(Boolean).join(":") };
-    this.workshop = new Workshop(env, (name) => target.site.scratchPath(name));
+    this.workshop = new Workshop(toolEnvironment(plan), (name) => target.site.scratchPath(name));
   }
 
   /** Whether it is one of NVIDIA's libraries or PyTorch's own, which no user means to compile. */
@@ -92,7 +89,7 @@ export class Units {
       );
     if (!best) throw copyErrors.noCodeForGpu();
     // The loader calls the program itself by the name that it was started with.
-    const file = realpathSync(resolve(this.plan.cwd, await hook.text(stop, origin)));
+    const file = realPath(resolve(this.plan.cwd, await hook.text(stop, origin)));
     const target = architectureName(best);
     const machine = best.isMachineCode ? target : `sm_${gpu}${best.suffix}`;
     return { origin: file, fatbin, source, debugInfo, targets: images.map(architectureName), target, machine };

@@ -5,7 +5,12 @@ import type { Context } from "../stop";
 import { inspect } from "../values/inspector";
 
 /** The pointer of the frame that is nearest below it in its allocation, with a subscript. */
-async function throughPointer(context: Context, address: bigint, start: bigint, size: bigint): Promise<string | undefined> {
+async function throughPointer(
+  context: Context,
+  address: bigint,
+  start: bigint,
+  size: bigint,
+): Promise<string | undefined> {
   return inspect(context, async (language) => {
     const pointers = (await language.locals()).flatMap(({ expression, type, memory }) =>
       expression && type?.includes("*") && memory && memory.address >= start && memory.address <= address

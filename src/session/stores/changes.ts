@@ -11,7 +11,7 @@ export interface Change {
   after: bigint;
 }
 
-const BYTE: ScalarType = { kind: "integer", name: "unsigned char", size: 1, isSigned: false };
+const WORD: ScalarType = { kind: "integer", name: "unsigned", size: 4, isSigned: false };
 const MOST_NAMED = 4;
 
 /** `p,256` is subscripted as `p`. */
@@ -24,7 +24,7 @@ function* partsChanged(name: string, type: Type, before: Buffer, after: Buffer):
   const part = (inner: string, own: Type, at: number): Generator<Change> =>
     partsChanged(inner, own, before.subarray(at, at + own.size), after.subarray(at, at + own.size));
   if (before.equals(after)) return;
-  if (isScalar(type)) return yield { name, type, before: bitsOfBytes(before), after: bitsOfBytes(after) };
+  if (isScalar(type)) yield { name, type, before: bitsOfBytes(before), after: bitsOfBytes(after) };
   if (type.kind === "array") {
     const { size } = type.element;
     for (let at = 0; size > 0 && at < before.length; at++) {
@@ -42,7 +42,8 @@ function* partsChanged(name: string, type: Type, before: Buffer, after: Buffer):
     else {
       const [old = 0n, now = 0n] = [before, after].map((bytes) => {
         const field = bitsOfBytes(bytes.subarray(at, at + 9)) >> BigInt(bitOffset % 8);
-        const value = "isSigned" in member && member.isSigned ? BigInt.asIntN(bitWidth, field) : BigInt.asUintN(bitWidth, field);
+        const value =
+          "isSigned" in member && member.isSigned ? BigInt.asIntN(bitWidth, field) : BigInt.asUintN(bitWidth, field);
         return BigInt.asUintN(8 * member.size, value);
       });
       if (old !== now) yield { name: inner, type: member, before: old, after: now };
@@ -50,15 +51,18 @@ function* partsChanged(name: string, type: Type, before: Buffer, after: Buffer):
   }
 }
 
-/** In the order of their addresses. Padding and opaque types are told as bytes. */
+/** In the order of their addresses. Padding and opaque types are told in words. */
 export function* changesIn(expression: string, type: Type, before: Buffer, after: Buffer): Generator<Change> {
   let hasAny = false;
   for (const change of partsChanged(expression, type, before, after)) {
     hasAny = true;
     yield change;
   }
-  const asBytes: Type = { kind: "array", name: "", size: before.length, element: BYTE, length: before.length };
-  if (!hasAny) yield* partsChanged(`(unsigned char*)&${operandOf(expression)}`, asBytes, before, after);
+  for (let at = 0; !hasAny && at < before.length; at += WORD.size) {
+    const [old = 0n, now = 0n] = [before, after].map((bytes) => bitsOfBytes(bytes.subarray(at, at + WORD.size)));
+    const name = before.length > WORD.size ? `${expression}, at offset ${at},` : expression;
+    if (old !== now) yield { name, type: WORD, before: old, after: now };
+  }
 }
 
 export function firstOf(changes: Iterable<Change>, most: number): Change[] {
@@ -69,9 +73,13 @@ export function firstOf(changes: Iterable<Change>, most: number): Change[] {
 
 /** A sentence without its full stop. */
 export function describeChanges(changes: Change[]): string {
-  const text = (type: ScalarType, bits: bigint): string => (type.kind === "pointer" ? formatAddress(bits) : formatNumber(type, bits));
+  const text = (type: ScalarType, bits: bigint): string =>
+    type.kind === "pointer" || type === WORD ? formatAddress(bits) : formatNumber(type, bits);
   const named = changes
     .slice(0, MOST_NAMED)
-    .map(({ name, type, before, after }, at) => `${name} ${at ? "" : "changed "}from ${text(type, before)} to ${text(type, after)}`);
+    .map(
+      ({ name, type, before, after }, at) =>
+        `${name} ${at ? "" : "changed "}from ${text(type, before)} to ${text(type, after)}`,
+    );
   return `${named.join(", ")}${changes.length > MOST_NAMED ? ", and more" : ""}`;
 }

@@ -7,8 +7,9 @@ import type { SessionClient } from "../client";
 import { layersOf, type Choice } from "../probes/choice";
 
 const BULK_STORES = "It has bulk or surface stores, which have no check.";
+const NOT_SEEN = "None of its plain, vector and atomic stores made it; a matrix store may have.";
 const IN_GRAPH = "A kernel in a graph runs as it was built.";
-const NO_SOURCE = "Lanewise has neither PTX nor source for it.";
+const NO_SOURCE = "No copy of its kernel could be made.";
 
 export class Coverage {
   /** By a kernel's mangled name. */
@@ -52,6 +53,7 @@ export class Coverage {
       const whyNotBeside = typeof choice.beside === "string" && !copied.includes(original) ? choice.beside : undefined;
       const why = refusal ?? whyNotBeside ?? (hasUnseenStores ? BULK_STORES : undefined);
       if (why) this.addKernel(original, why);
+      else if (copied.includes(original)) this.reasons.set(original, NOT_SEEN);
     }
   }
 

@@ -2,7 +2,13 @@
 import { ignoreRefusal } from "../../errors/debugging";
 import { writeBytes } from "../../gdb/memory";
 import type { Site } from "../../host/copies/stores/checks";
-import { ADDRESS_BITS, deskOffset, MUTED_FOR_GOOD, TAG_THREAD_BITS, type DeskField } from "../../host/copies/stores/desk";
+import {
+  ADDRESS_BITS,
+  deskOffset,
+  MUTED_FOR_GOOD,
+  TAG_THREAD_BITS,
+  type DeskField,
+} from "../../host/copies/stores/desk";
 import type { Draft } from "../../host/copies/unit";
 import { formatDim, warpIndex, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { MAX_WATCHES } from "../../protocol/stores";
@@ -38,7 +44,11 @@ export interface Trapped {
   release(silence?: "for this launch" | "for good"): Promise<void>;
 }
 
-const dimOf = (word: bigint): Dim3 => [Number(word & 0xffffffffn), Number((word >> 32n) & 0xffffn), Number(word >> 48n)];
+const dimOf = (word: bigint): Dim3 => [
+  Number(word & 0xffffffffn),
+  Number((word >> 32n) & 0xffffn),
+  Number(word >> 48n),
+];
 
 export class Desks {
   private readonly desks: Desk[] = [];
@@ -54,7 +64,12 @@ export class Desks {
   async setWatches(stop: Stop, watches: Stretch[]): Promise<void> {
     const bounds = watches.flatMap(({ start, end }) => [start, end]);
     const sorted = bounds.toSorted((a, b) => Number(a - b));
-    const words = [sorted[0] ?? 0n, sorted.at(-1) ?? 0n, ...bounds, ...Array<bigint>(2 * MAX_WATCHES - bounds.length).fill(0n)];
+    const words = [
+      sorted[0] ?? 0n,
+      sorted.at(-1) ?? 0n,
+      ...bounds,
+      ...Array<bigint>(2 * MAX_WATCHES - bounds.length).fill(0n),
+    ];
     for (const desk of this.desks.filter(({ written }) => written !== bounds.join())) {
       desk.written = bounds.join();
       if (await this.read(stop, desk)) await this.write(stop, desk, deskOffset("hull"), words);
@@ -70,15 +85,24 @@ export class Desks {
       const [kernel, thread] = [await kernelById(stop, focus.kernel), dimOf(word("thread"))];
       const [{ draft }, index] = [desk, Number(word("site"))];
       const site = draft.sites?.[index];
-      const isOwn = word("grid") === BigInt(kernel.grid) && warpIndex(thread, kernel) === warpIndex(focus.thread, kernel);
+      const isOwn =
+        word("grid") === BigInt(kernel.grid) && warpIndex(thread, kernel) === warpIndex(focus.thread, kernel);
       if (!site || !isOwn) continue;
       const value = (field: DeskField): Buffer => bytes.subarray(deskOffset(field), deskOffset(field) + site.size);
       const gridOf = (tag: bigint): bigint => tag >> BigInt(TAG_THREAD_BITS);
-      const loaded = { site: draft.sites?.[Number(word("load") >> BigInt(ADDRESS_BITS))], address: BigInt.asUintN(ADDRESS_BITS, word("load")) };
+      const loaded = {
+        site: draft.sites?.[Number(word("load") >> BigInt(ADDRESS_BITS))],
+        address: BigInt.asUintN(ADDRESS_BITS, word("load")),
+      };
       return {
         thread: { device: focus.device, kernel: focus.kernel, block: focus.block, thread },
         ...{ site, draft, address: word("address"), before: value("before"), after: value("after") },
-        load: word("loadTag") === word("tag") ? loaded : word("loadTag") && gridOf(word("loadTag")) === gridOf(word("tag")) ? "unknown" : "none",
+        load:
+          word("loadTag") === word("tag")
+            ? loaded
+            : word("loadTag") && gridOf(word("loadTag")) === gridOf(word("tag"))
+              ? "unknown"
+              : "none",
         release: async (silence) => {
           const mute = silence === "for good" ? MUTED_FOR_GOOD : word("grid") + 1n;
           if (silence) await this.write(stop, desk, deskOffset("mutes") + WORD * index, [mute]);

@@ -109,7 +109,10 @@ export class DeviceWatches {
     );
     const ids = entries.map(({ id }) => id).join();
     if (ids !== this.written && (await this.target.hook.setWatches(stop, entries))) this.written = ids;
-    await this.parts.desks.setWatches(stop, entries.map(({ start, size }) => ({ start, end: start + size })));
+    await this.parts.desks.setWatches(
+      stop,
+      entries.map(({ start, size }) => ({ start, end: start + size })),
+    );
   }
 
   /** `writer` is the trapped thread, in the user's frame. */
@@ -149,14 +152,23 @@ export class DeviceWatches {
     if (!what) return undefined;
     const text = `${what} ${verdict.text}`;
     this.client.print("console", `${text}\n`);
-    this.client.notify(STORE_EVENT, { kind: "change", text, launch: verdict.launch, rerun: verdict.wasQueued ? "restart" : undefined } satisfies StoreEvent);
+    this.client.notify(STORE_EVENT, {
+      kind: "change",
+      text,
+      launch: verdict.launch,
+      rerun: verdict.wasQueued ? "restart" : undefined,
+    } satisfies StoreEvent);
     return { reason: "data breakpoint", owner, topFrame, breakpointIds: [breakpoint.id], description: what, text };
   }
 
   private onFreed(watch: Watch): undefined {
     const wasUnseen = watch.armed?.unfinished.length && !watch.armed.hasBeenCompared;
     this.end(watch, storeErrors.freed(watch.target.expression));
-    if (wasUnseen) this.client.print("important", "The launches that were under way when it was set could not be checked. Restart to check them.\n");
+    if (wasUnseen)
+      this.client.print(
+        "important",
+        "The launches that were under way when it was set could not be checked. Restart to check them.\n",
+      );
   }
 
   private awaitsLaunch({ target, armed, hasEnded, breakpoint }: Watch): boolean {
@@ -213,7 +225,10 @@ export class DeviceWatches {
     const changes = firstOf(changesIn(target.expression, target.type(), before, after), MOST_TESTED + 1);
     let passing = changes;
     if (condition && changes.length > MOST_TESTED)
-      this.client.print("console", `"${condition}" was not tried, since more than ${MOST_TESTED} values changed at once.\n`);
+      this.client.print(
+        "console",
+        `"${condition}" was not tried, since more than ${MOST_TESTED} values changed at once.\n`,
+      );
     else if (condition) {
       const outcomes = [];
       for (const change of changes) outcomes.push(await holdsAfter(change, condition, target, writer));

@@ -50,14 +50,22 @@ export class StoreStops {
     const [watches, { kinds }] = [when === "now" ? this.watches.isDue : this.watches.isWished, nonFinite];
     if (this.config.noDebug || (!watches && kinds.length === 0)) return undefined;
     const key = JSON.stringify([watches, kinds, kinds.map((kind) => filters.conditionOf(kind))]);
-    return { watches, kinds, key, includes: (kernel) => watches || kinds.some((kind) => nonFinite.isSought(kind, kernel)) };
+    return {
+      watches,
+      kinds,
+      key,
+      includes: (kernel) => watches || kinds.some((kind) => nonFinite.isSought(kind, kernel)),
+    };
   }
 
   /** For any change of what the user wants. Returns whether the program must halt to take it. */
   sync(): boolean {
     const { whyAbsent } = this.target.hook;
     if (whyAbsent && this.target.live && this.nonFinite.kinds.length > 0 && !this.hasToldOfNoHook) {
-      this.client.print("important", `NaNs and infinities are not looked for. There is no launch hook, because ${whyAbsent}.\n`);
+      this.client.print(
+        "important",
+        `NaNs and infinities are not looked for. There is no launch hook, because ${whyAbsent}.\n`,
+      );
       this.hasToldOfNoHook = true;
     }
     this.coverage.tell();
@@ -94,13 +102,16 @@ export class StoreStops {
     const frame = frames.find((each) => isUserCode(stop, owner, each)) ?? frames[0] ?? { level: 0, address: 0n };
     const writer = { stop, owner, frame: frame.level };
     const users = draft.kernels.filter(({ functions }) => functions.has(site.owner));
-    const named = users.filter(({ original }) => new RegExp(`(?<!\\w)${splitName(original).name}(?!\\w)`).test(running.name));
+    const named = users.filter(({ original }) =>
+      new RegExp(`(?<!\\w)${splitName(original).name}(?!\\w)`).test(running.name),
+    );
     const kernel = named.find(({ hasUnseenLoads }) => hasUnseenLoads) ?? named[0] ?? users[0];
     const name = splitName(kernel?.original ?? running.name).name;
     const hits = site.finite ? [] : await this.watches.onTrap(trapped, writer);
     const found = site.finite && (await this.nonFinite.judge(trapped, site.finite, { writer, frame, kernel, name }));
     // A function that is called from several places has one site for them all.
-    const isOnePlace = users.length === 1 && frames.slice(0, frame.level).every((each, at) => isInlinedIn(each, frames[at + 1]));
+    const isOnePlace =
+      users.length === 1 && frames.slice(0, frame.level).every((each, at) => isInlinedIn(each, frames[at + 1]));
     await trapped.release(site.finite && (isOnePlace ? "for good" : "for this launch"));
     if (!found && hits.length === 0) return {};
     const { launch } = (await launchOfKernel(stop, running)) ?? {};
@@ -108,12 +119,22 @@ export class StoreStops {
     const changed = hits.map((hit) => hit.text).join("; ");
     const story = found ? `${who.replace(/^b/, "B")} ${found.stored}. ${found.origin}` : `${changed} by ${who}.`;
     const text = frame.line ? story : `${story} ${NO_LINE}`;
-    const rerun = !draft.isDebug && frame.path && frame.line ? { path: frame.path, line: frame.line, block: owner.block, thread: owner.thread } : undefined;
+    const rerun =
+      !draft.isDebug && frame.path && frame.line
+        ? { path: frame.path, line: frame.line, block: owner.block, thread: owner.thread }
+        : undefined;
     this.client.print("console", `${text}\n`);
     this.client.notify(STORE_EVENT, { kind: site.finite?.kind ?? "change", text, launch, rerun } satisfies StoreEvent);
     const report = { owner, text, topFrame: frame.level };
     if (!site.finite)
-      return { report: { ...report, reason: "data breakpoint", description: changed, breakpointIds: hits.map(({ watch }) => watch.breakpoint.id) } };
+      return {
+        report: {
+          ...report,
+          reason: "data breakpoint",
+          description: changed,
+          breakpointIds: hits.map(({ watch }) => watch.breakpoint.id),
+        },
+      };
     const exceptionName = EXCEPTION_NAMES[site.finite.kind];
     return { report: { ...report, reason: "exception", exceptionName, description: exceptionName } };
   }

@@ -38,18 +38,28 @@ export async function blame(stop: Stop, state: HookState, arming: Arming, covera
   const [first = after + 1, last] = [queued[0], state.launches > after ? state.launches : queued.at(-1)];
   if (last === undefined) {
     const otherwise = arming.hasBeenCompared ? "" : ", by work that was queued before the breakpoint was set";
-    const text = moment === "after copy" ? "by this call." : `before this call${otherwise || ", and not in a launch or a copy"}. Host code can change managed memory, and another process shared memory.`;
+    const text =
+      moment === "after copy"
+        ? "by this call."
+        : `before this call${otherwise || ", and not in a launch or a copy"}. Host code can change managed memory, and another process shared memory.`;
     return { text, wasQueued: false };
   }
   const record = first === last ? (await recentLaunches(stop)).find(({ launch }) => launch === last) : undefined;
-  const where = first === last ? `launch ${last}${record ? ` (${await kernelName(stop, record)})` : ""}` : `one of launches ${first} to ${last}`;
+  const where =
+    first === last
+      ? `launch ${last}${record ? ` (${await kernelName(stop, record)})` : ""}`
+      : `one of launches ${first} to ${last}`;
   const launch = first === last ? last : undefined;
   if (queued.length > 0) {
     const text = `in ${where}, or in a copy queued with ${launch ? "it" : "them"}. That work was under way when the breakpoint was set. Restart to stop at the store.`;
     return { text, launch, wasQueued: true };
   }
   if (!record || moment !== "after launch")
-    return { text: `in ${where}${moment === "after copy" ? " or by this call" : ""}, which ran too long to wait for.`, launch, wasQueued: false };
+    return {
+      text: `in ${where}${moment === "after copy" ? " or by this call" : ""}, which ran too long to wait for.`,
+      launch,
+      wasQueued: false,
+    };
   const mangled = record.name ? await stop.target.hook.text(stop, record.name) : undefined;
   return { text: `in ${where}, which has just ended. ${coverage.whyUnseen(mangled)}`, launch, wasQueued: false };
 }

@@ -14,8 +14,10 @@ import type { ScalarType } from "../values/types/type";
 import type { Change } from "./changes";
 
 function typedLiteral(type: ScalarType, bits: bigint): string {
-  const sign = type.kind === "pointer" || (type.kind !== "float" && !type.isSigned && type.size >= 4) ? "unsigned " : "";
-  const name = type.kind === "float" ? (type.size === 8 ? "double" : "float") : sign + (type.size === 8 ? "long long" : "int");
+  const sign =
+    type.kind === "pointer" || (type.kind !== "float" && !type.isSigned && type.size >= 4) ? "unsigned " : "";
+  const name =
+    type.kind === "float" ? (type.size === 8 ? "double" : "float") : sign + (type.size === 8 ? "long long" : "int");
   return `((${name})${literalOf(type, bits)})`;
 }
 
@@ -24,7 +26,9 @@ export function withValues(condition: string, { name, type, before, after }: Cha
   const [tokens, own] = [tokenize(condition), tokenize(name)];
   let [text, done] = ["", 0];
   for (const [at, token] of tokens.entries()) {
-    const isWhole = !/^(\.|->|::)$/.test(tokens[at - 1]?.text ?? "") && !/^(\.|->|::|\[|\()$/.test(tokens[at + own.length]?.text ?? "");
+    const isWhole =
+      !/^(\.|->|::)$/.test(tokens[at - 1]?.text ?? "") &&
+      !/^(\.|->|::|\[|\()$/.test(tokens[at + own.length]?.text ?? "");
     const isOwn = isWhole && own.every((each, index) => each.text === tokens[at + index]?.text);
     const last = isOwn ? tokens[at + own.length - 1] : /^\$(old|new)$/.test(token.text) ? token : undefined;
     if (!last || token.start < done) continue;

@@ -3,6 +3,7 @@ import { ignoreRefusal } from "../../errors/debugging";
 import { storeErrors } from "../../errors/stores";
 import { ignoreUserError } from "../../errors/userError";
 import { stackDepth } from "../../gdb/frames";
+import { formatAddress } from "../../protocol/hex";
 import { MAX_WATCHED_BYTES } from "../../protocol/stores";
 import type { DeviceTarget } from "../breakpoints/list";
 import { recentLaunches } from "../hook/records";
@@ -26,15 +27,34 @@ export async function watchTargetOf(context: Context, expression: string): Promi
   if (size === 0) throw storeErrors.noSize(expression);
   if (size > MAX_WATCHED_BYTES) throw storeErrors.tooLarge(size);
   const holder = (await hook.allocations(stop)).find(({ start, end }) => start <= address && address < end);
-  const ends = await Promise.all([0, size - 1].map((at) => readDevice(stop, address + BigInt(at), 1).catch(ignoreRefusal)));
+  const ends = await Promise.all(
+    [0, size - 1].map((at) => readDevice(stop, address + BigInt(at), 1).catch(ignoreRefusal)),
+  );
   if (ends.includes(undefined)) throw storeErrors.unreadable(expression);
   const records = await recentLaunches(stop);
   const since = records.find(({ progress }) => progress === "unfinished")?.launch ?? (records.at(-1)?.launch ?? 0) + 1;
-  const target: DeviceTarget = { kind: "device", access: "write", expression, address, size, type: () => type, run: hook.run, since };
-  if (holder?.serial) target.allocation = { serial: holder.serial, size: holder.end - holder.start, offset: address - holder.start };
+  const target: DeviceTarget = {
+    kind: "device",
+    access: "write",
+    expression,
+    address,
+    size,
+    type: () => type,
+    run: hook.run,
+    since,
+  };
+  if (holder?.serial)
+    target.allocation = { serial: holder.serial, size: holder.end - holder.start, offset: address - holder.start };
   if (isGpu(owner)) return target;
   const callers = (await readIn(context, (gdb) => stackDepth(gdb))) - 1 - frame;
   return { ...target, setIn: { thread: owner, callers, function: (await frameOf(context)).function } };
+}
+
+/** For one that the user has given as an address and a count of bytes. */
+export function asRange(target: DeviceTarget): DeviceTarget {
+  const { address, size } = target;
+  const expression = `The range ${formatAddress(address)} + ${size}`;
+  return { ...target, expression, type: () => ({ kind: "opaque", name: "", size }) };
 }
 
 /** In this process. What lies in no allocation is a `__device__` variable, and is found by its name. */

@@ -30,7 +30,8 @@ async function longestLivedFrame(gdb: Commands, thread: number): Promise<DataTar
 export async function watchableOf(reader: Reader, frame: Frame, value: Value): Promise<Watchable> {
   const { owner, stop } = reader.context;
   const found = await reader.addressIn(value);
-  if (!found) throw isGpu(owner) ? storeErrors.notInGlobalMemory(value.type.kind === "pointer") : valueErrors.noAddress();
+  if (!found)
+    throw isGpu(owner) ? storeErrors.notInGlobalMemory(value.type.kind === "pointer") : valueErrors.noAddress();
   const { space, address } = await reader.memory.locate(found);
   // Constant memory also has a global address, by which the host writes it.
   if (space === "global" || space === "constant") return { onDevice: address, type: value.type };

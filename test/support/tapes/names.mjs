@@ -7,6 +7,7 @@ export function withNames(line) {
     .replaceAll(process.env.TAPE_ROOT, "${root}")
     .replace(/\/[\w./-]*\/lanewise-\w{6}\/([a-z]+)\d*/g, "${scratch}/$1")
     .replace(/\/[\w./-]*\/cuda-dbg\/\d+\/session\d+/g, "${modules}")
+    .replace(/(?<=-data-write-memory-bytes \w+ )\w*2f6c616e65776973652d\w*/, "${path in hex}")
     .replace(/\/dev\/pts\/\d+/g, "${terminal}")
     .replace(/(?<=pid="|-target-attach )\d+/, "${pid}");
 }
@@ -17,5 +18,5 @@ export function withValues(line, values) {
 
 /** The file that a command tells the debugger to write. */
 export function dumpedFile(command) {
-  return /dump binary value (\S+)/.exec(command)?.[1];
+  return /dump binary (?:value|memory) (\S+)/.exec(command)?.[1];
 }

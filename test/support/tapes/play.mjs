@@ -98,6 +98,7 @@ createInterface(process.stdin.setEncoding("latin1"))
   .on("line", (line) => {
     const [, token, command] = /^(\d*)(.*)$/.exec(withNames(line));
     if (/^-(exec-(?!interrupt)|target-attach)/.test(command)) return move(token, command, line);
+    values.scratch ??= /(\/[\w./-]*\/lanewise-\w{6})\/lanewise-hook/.exec(line)?.[1];
     terminal ??= /set inferior-tty ([^"]+)/.exec(line)?.[1];
     const { lines = [], reply, dumped } = answer(command);
     if (dumped) writeFileSync(dumpedFile(line), dumped, "base64");

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { assertIncludes, valuesOf } from "../debugSession";
 import { FAULT_CHECKS } from "../faultChecks";
 import { lineOf } from "../programs";
+import { watchData } from "../storeStops";
 
 /** Reads what an editor would, so that nothing that is read ahead is cut short on the tape. */
 async function look(session) {
@@ -89,6 +90,39 @@ export const SCENARIOS = {
     async check(session) {
       const lines = [(await go(session)).line, (await go(session, "continue")).line];
       assert.deepEqual(lines.sort(), [lineOf("lanes.cu", "low"), lineOf("lanes.cu", "high")]);
+      assert.equal(await session.finish(), 0);
+    },
+  },
+
+  "data-breakpoint": {
+    source: "drift.cu",
+    usesHook: true,
+    breakpoints: { "drift.cu": ["loop"] },
+    async check(session) {
+      await go(session);
+      await session.setBreakpoints("drift.cu", []);
+      await watchData(session, { name: "limits[0]", condition: "limits[0] > $old && slot == 256" });
+      assertIncludes(await go(session, "continue"), { reason: "data breakpoint", line: lineOf("drift.cu", "clobber") });
+      assert.equal(
+        session.stop.text,
+        "limits[0] changed from 42 to 750 by block (0,0,0) thread (255,0,0) of launch 1502 (tally).",
+      );
+      assert.equal(await session.finish(), 0);
+    },
+  },
+
+  "non-finite": {
+    source: "nonFinite.cu",
+    args: ["integers", "mask", "half", "passes", "mask"],
+    usesHook: true,
+    filters: { nan: "", inf: "" },
+    async check(session) {
+      assertIncludes(await go(session), { reason: "exception", line: lineOf("nonFinite.cu", "mask") });
+      assert.match(await session.type("cuda ignore here"), /^inf in mask, nonFinite.cu: if \(i % 2\)/);
+      assertIncludes(await go(session, "continue"), { line: lineOf("nonFinite.cu", "roots"), i: "1234" });
+      assert.match(session.stop.text, /launch 3 \(roots\) stored a NaN \(half\) to out\[1234\].* made it/);
+      await go(session, "continue");
+      assert.match(session.stop.text, /\(passes\) stored a NaN \(float\).* had loaded a NaN from in\[1234\]/);
       assert.equal(await session.finish(), 0);
     },
   },

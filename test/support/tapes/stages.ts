@@ -1,17 +1,32 @@
 /** Where a scenario is played: on a GPU, which makes its tape, or from that tape. */
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, parse, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { DebugSession } from "../debugSession";
 import { startOnGpu } from "../gpuProcesses";
-import { compile, startProgram, temporaryFolder } from "../programs";
+import { compile, PROGRAMS, removeFolder, startProgram, temporaryFolder } from "../programs";
 
 export const tapeOf = (name) => resolve("test/fixtures/tapes", `${name}.jsonl.gz`);
 
+/** The hook's memory has the program's path and its GPU code, in which no name can be replaced. */
+const NEUTRAL_FOLDER = "/tmp/tape";
+
+/** With PTX alone, so that any later toolkit can make the copy again. */
+function buildNeutrally(t, source) {
+  const [folder, program] = [NEUTRAL_FOLDER, join(NEUTRAL_FOLDER, parse(source).name)];
+  mkdirSync(folder);
+  t.after(() => removeFolder(folder));
+  copyFileSync(join(PROGRAMS, source), join(folder, source));
+  execFileSync("nvcc", ["-g", "-G", "-arch=compute_90", source, "-o", program], { cwd: folder });
+  return program;
+}
+
 async function play(t, scenario, program, standIn, env, start, onOpened?) {
   const { source, args = [], config = {}, breakpoints = {}, attaches, check } = scenario;
-  const common = { launchHook: false, program, debuggerPath: resolve("test/support/tapes", standIn), ...config };
+  const hooked = scenario.usesHook ? { sourceFileMap: { [NEUTRAL_FOLDER]: PROGRAMS } } : { launchHook: false };
+  const common = { ...hooked, program, debuggerPath: resolve("test/support/tapes", standIn), ...config };
   const session = await DebugSession.launch(
     t,
     attaches ? { ...common, processId: (await start(t, program, args)).pid } : { ...common, args },
@@ -20,6 +35,7 @@ async function play(t, scenario, program, standIn, env, start, onOpened?) {
       request: attaches ? "attach" : "launch",
       env: { ...env, TAPE_ROOT: resolve("."), TAPE_PROGRAM: program },
       onOpened,
+      filters: scenario.filters,
     },
   );
   await check(session);
@@ -34,7 +50,8 @@ export async function playLive(t, name, scenario) {
     body.category === "stdout" &&
     appendFileSync(TAPE, `${JSON.stringify({ printed: body.output.replaceAll(resolve("."), "${root}") })}\n`);
   const onOpened = (session) => session.on("message", noteOutput);
-  await play(t, scenario, compile(scenario.source), "record.mjs", { TAPE }, startOnGpu, onOpened);
+  const program = scenario.usesHook ? buildNeutrally(t, scenario.source) : compile(scenario.source);
+  await play(t, scenario, program, "record.mjs", { TAPE }, startOnGpu, onOpened);
   if (!process.env.LANEWISE_TEST_RECORD) return;
   mkdirSync(dirname(tapeOf(name)), { recursive: true });
   writeFileSync(tapeOf(name), gzipSync(readFileSync(TAPE), { level: 9 }));

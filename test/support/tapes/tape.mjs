@@ -1,7 +1,8 @@
 // Reads a tape as what it means: the program's moves, and what the debugger says of each thread between them.
 
 /** Commands without which the program would have run otherwise. */
-export const EFFECT = /^-break-(insert|delete|condition|watch)|"set cuda (break_on|api_)|-expression "[^$].* = /;
+export const EFFECT =
+  /^-break-(insert|delete|condition|watch)|^-data-write-memory|"set cuda (break_on|api_)|-expression "[^$].* = /;
 
 /** The debugger's hidden selection. `thread` is a host thread's id, or a GPU thread's "kernel block thread". */
 export class Selection {

@@ -19,8 +19,12 @@ const range = (count: number): number[] => [...Array(count).keys()];
 
 /** `_name` is a register or label of ours. Each statement gets a line, as the other rewrites expect. */
 function scoped(code: string, declarations = ""): string {
-  const registers = ".reg .pred _p, _q, _own, _runs; .reg .b32 _lanes, _hits, _m, _n; .reg .b64 _at, _a, _b, _c, _ticket;";
-  const text = `{ ${registers} ${declarations} ${code} }`.replace(/(?<=[\s,{[@!])_(?=[a-z]\w*\b)(?!lanewise)/g, "lanewise_");
+  const registers =
+    ".reg .pred _p, _q, _own, _runs; .reg .b32 _lanes, _hits, _m, _n; .reg .b64 _at, _a, _b, _c, _ticket;";
+  const text = `{ ${registers} ${declarations} ${code} }`.replace(
+    /(?<=[\s,{[@!])_(?=[a-z]\w*\b)(?!lanewise)/g,
+    "lanewise_",
+  );
   return text.replace(/;\s*/g, ";\n");
 }
 
@@ -31,7 +35,10 @@ const inOneWord = (axes: string): string =>
 export function threadTag(): string {
   const linear = (index: string, size: string): string =>
     ["z", "y", "x"]
-      .map((axis) => `mov.u32 _m, %${size}.${axis}; cvt.u64.u32 _a, _m; mov.u32 _m, %${index}.${axis}; cvt.u64.u32 _b, _m; mad.lo.u64 _c, _c, _a, _b;`)
+      .map(
+        (axis) =>
+          `mov.u32 _m, %${size}.${axis}; cvt.u64.u32 _a, _m; mov.u32 _m, %${index}.${axis}; cvt.u64.u32 _b, _m; mad.lo.u64 _c, _c, _a, _b;`,
+      )
       .join(" ");
   return scoped(`mov.u64 _c, 0; ${linear("ctaid", "nctaid")} ${linear("tid", "ntid")}
     and.b64 _a, _c, ${LOAD_SLOTS - 1}; mov.u64 _b, lanewise_loads; mad.lo.u64 lanewise_slot, _a, ${SLOT_BYTES}, _b;
@@ -46,7 +53,9 @@ function prologue({ body, statement, access }: Checked): string {
   const { base, offset } = addressIn(access.address);
   const isAddressable = access.space !== "param" && access.address !== "";
   const address = body.widthOf(statement.resolve(base)) === 32 ? `cvt.u64.u32 _at, ${base};` : `mov.u64 _at, ${base};`;
-  const guard = statement.guard?.startsWith("!") ? `not.pred _runs, ${statement.guard.slice(1)};` : `mov.pred _runs, ${statement.guard ?? 1};`;
+  const guard = statement.guard?.startsWith("!")
+    ? `not.pred _runs, ${statement.guard.slice(1)};`
+    : `mov.pred _runs, ${statement.guard ?? 1};`;
   return `${isAddressable ? `${address} add.s64 _at, _at, ${offset};` : "mov.u64 _at, 0;"} ${guard}`;
 }
 
@@ -58,7 +67,8 @@ const anyLane = (predicate: string, label: string, negation = ""): string =>
   `vote.sync.any.pred _q, ${predicate}, _lanes; @${negation}_q bra ${label};`;
 
 /** `_own` becomes true in the first lane of `_hits`, which then lacks it. */
-const NEXT_LANE = "neg.s32 _m, _hits; and.b32 _m, _m, _hits; xor.b32 _hits, _hits, _m; mov.u32 _n, %lanemask_eq; setp.eq.u32 _own, _m, _n;";
+const NEXT_LANE =
+  "neg.s32 _m, _hits; and.b32 _m, _m, _hits; xor.b32 _hits, _hits, _m; mov.u32 _n, %lanemask_eq; setp.eq.u32 _own, _m, _n;";
 
 /** `meanwhile` may leave the wait. */
 function takeDesk(label: string, meanwhile = ""): string {
@@ -114,7 +124,9 @@ function holds(kind: NonFinite, format: FloatFormat, registers: string[], width:
   const bits = FORMAT_BITS[format];
   const tests = registers.flatMap((register) =>
     range(width / bits).map((element) => {
-      const [magnitude, infinity] = [(1n << BigInt(bits - 1)) - 1n, infinityBits(format)].map((each) => each << BigInt(element * bits));
+      const [magnitude, infinity] = [(1n << BigInt(bits - 1)) - 1n, infinityBits(format)].map(
+        (each) => each << BigInt(element * bits),
+      );
       return `and.b${width} _bits, ${register}, ${magnitude}; setp.${kind === "nan" ? "gt" : "eq"}.or.u${width} _p, _bits, ${infinity}, _p;`;
     }),
   );
@@ -124,7 +136,9 @@ function holds(kind: NonFinite, format: FloatFormat, registers: string[], width:
 const slotOf = (kind: NonFinite): string => `[lanewise_slot+${(SLOT_BYTES / 2) * NON_FINITE.indexOf(kind)}]`;
 
 function noteLoad(kinds: NonFinite[], format: FloatFormat, registers: string[], width: number, site: number): string {
-  const notes = kinds.map((kind) => `${holds(kind, format, registers, width)} @_p st.global.v2.u64 ${slotOf(kind)}, {lanewise_tag, _a};`);
+  const notes = kinds.map(
+    (kind) => `${holds(kind, format, registers, width)} @_p st.global.v2.u64 ${slotOf(kind)}, {lanewise_tag, _a};`,
+  );
   return `or.b64 _a, _at, ${BigInt(site) << BigInt(ADDRESS_BITS)}; ${notes.join(" ")}`;
 }
 
@@ -144,10 +158,17 @@ export function notedLoad(checked: Checked, format: FloatFormat, kinds: NonFinit
 
 /** What an atomic sum leaves is known from what it found, so a `red` becomes an `atom`. */
 export function withResult(statement: Statement, access: Access): Statement {
-  const [results, isUnused] = [valueRegisters(access, "found"), statement.name === "red" || statement.operands[0] === "_"];
+  const [results, isUnused] = [
+    valueRegisters(access, "found"),
+    statement.name === "red" || statement.operands[0] === "_",
+  ];
   if (!isUnused || !statement.modifiers.includes("add")) return statement;
   const result = results.length > 1 ? `{${results.join(", ")}}` : results.join();
-  return { ...statement, name: "atom", operands: [result, ...statement.operands.slice(statement.name === "red" ? 0 : 1)] };
+  return {
+    ...statement,
+    name: "atom",
+    operands: [result, ...statement.operands.slice(statement.name === "red" ? 0 : 1)],
+  };
 }
 
 /** `store` is the statement's text, or what stands for it. `sites` are those of its kinds. */

@@ -1,7 +1,5 @@
 /** What a draft needs besides the checks themselves. */
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { findTool } from "../../toolkit";
+import { demangle } from "../demangle";
 import type { MachineCode } from "../machineCode";
 import { stableName } from "../names";
 import type { Item, Ptx } from "../ptx";
@@ -11,21 +9,14 @@ import { addChecks, type CheckedCode, type Checks } from "./checks";
 /** The most registers with which a block of 1,024 threads fits, and one of 512. */
 const REGISTER_STEPS = [64, 128];
 
-async function signaturesOf(names: string[], workshop: Workshop): Promise<Map<string, string>> {
-  const folder = await workshop.folder();
-  await writeFile(join(folder, "names"), names.join("\n"));
-  // Compilers' packages for conda give it a prefix.
-  const demangler = findTool("c++filt", workshop.inherited) ?? workshop.tool(workshop.inherited.CXXFILT ?? "c++filt");
-  const signatures = (await workshop.run([demangler, "@names"], folder)).split("\n");
-  return new Map(names.map((name, index) => [name, signatures[index] ?? ""]));
-}
-
 /** The checks take registers, and a block that the original fits must still fit. */
 function withRegisterLimit(item: Item, loaded: MachineCode): Item {
   const used = loaded.registersOf(stableName(item.name));
   const limit = used && REGISTER_STEPS.find((step) => used <= step);
   const isLimited = /\.(maxnreg|maxntid|reqntid)\b/.test(item.text);
-  return item.kind === "kernel" && limit && !isLimited ? { ...item, text: item.text.replace("{", `.maxnreg ${limit}\n{`) } : item;
+  return item.kind === "kernel" && limit && !isLimited
+    ? { ...item, text: item.text.replace("{", `.maxnreg ${limit}\n{`) }
+    : item;
 }
 
 export async function checkStores(
@@ -35,7 +26,9 @@ export async function checkStores(
   loaded: MachineCode,
   workshop: Workshop,
 ): Promise<CheckedCode> {
-  const names = checks.kinds.length > 0 ? items.flatMap(({ kind, name }) => (/kernel|function/.test(kind) ? name : [])) : [];
-  const checked = addChecks(ptx, items, checks, names.length > 0 ? await signaturesOf(names, workshop) : new Map());
+  const names =
+    checks.kinds.length > 0 ? items.flatMap(({ kind, name }) => (/kernel|function/.test(kind) ? name : [])) : [];
+  const signatures = await demangle(names, workshop);
+  const checked = addChecks(ptx, items, checks, new Map(names.map((name, at) => [name, signatures[at] ?? ""])));
   return ptx.isDebug ? checked : { ...checked, items: checked.items.map((item) => withRegisterLimit(item, loaded)) };
 }

@@ -1,10 +1,28 @@
 /** Puts checks around the stores of a unit's PTX: for watched addresses, and for NaNs and infinities. */
 import type { FloatFormat, NonFinite } from "../../../protocol/stores";
 import type { Item, Ptx } from "../ptx";
-import { finiteStore, LOADS_DECLARATION, notedLoad, plainly, sizeOf, TAG_DECLARATION, threadTag, watchedStore, withResult } from "./checkCode";
+import {
+  finiteStore,
+  LOADS_DECLARATION,
+  notedLoad,
+  plainly,
+  sizeOf,
+  TAG_DECLARATION,
+  threadTag,
+  watchedStore,
+  withResult,
+} from "./checkCode";
 import { DataFlow } from "./dataFlow";
 import { partedProducts } from "./products";
-import { accessOf, membersOf, readBody, widthOfType, type Access, type FunctionBody, type Statement } from "./statements";
+import {
+  accessOf,
+  membersOf,
+  readBody,
+  widthOfType,
+  type Access,
+  type FunctionBody,
+  type Statement,
+} from "./statements";
 
 export interface Checks {
   watches: boolean;
@@ -55,7 +73,13 @@ function shuffleAccessOf({ name, operands: [result = ""] }: Statement): Access |
 }
 
 class Checker {
-  readonly code: CheckedCode = { items: [], sites: [], declarations: "", unseenLoads: new Set(), unseenStores: new Set() };
+  readonly code: CheckedCode = {
+    items: [],
+    sites: [],
+    declarations: "",
+    unseenLoads: new Set(),
+    unseenStores: new Set(),
+  };
 
   constructor(
     private readonly ptx: Ptx,
@@ -92,7 +116,16 @@ class Checker {
 
   private site(body: FunctionBody, { name, outerPlace }: Statement, access: Access, finite?: Site["finite"]): number {
     const place = outerPlace && { path: this.ptx.files.get(outerPlace.file)?.path, line: outerPlace.line };
-    return this.code.sites.push({ ...place, owner: body.item.name, isTile: name === "wmma", size: sizeOf(access), space: access.space ?? "generic", finite }) - 1;
+    return (
+      this.code.sites.push({
+        ...place,
+        owner: body.item.name,
+        isTile: name === "wmma",
+        size: sizeOf(access),
+        space: access.space ?? "generic",
+        finite,
+      }) - 1
+    );
   }
 
   private load(body: FunctionBody, statement: Statement, access: Access): string | undefined {
@@ -102,7 +135,9 @@ class Checker {
     const format = access.width <= 64 ? this.flow.formatOf(body, statement, access) : undefined;
     const fits = this.code.sites.length <= MAX_LOAD_SITE;
     if (format ? !fits : this.flow.mayHideHalf(body, statement, access)) this.code.unseenLoads.add(body.item.name);
-    return format && fits ? notedLoad({ body, statement, access }, format, kinds, this.site(body, statement, access)) : undefined;
+    return format && fits
+      ? notedLoad({ body, statement, access }, format, kinds, this.site(body, statement, access))
+      : undefined;
   }
 
   private store(body: FunctionBody, given: Statement, access: Access): string | undefined {
@@ -110,7 +145,8 @@ class Checker {
     if (access.space !== undefined && access.space !== "global") return undefined;
     const format = kinds.length > 0 && access.width <= 64 ? this.flow.formatOf(body, given, access) : undefined;
     const checked = { body, statement: format ? withResult(given, access) : given, access };
-    const watched = watches && given.name !== "wmma" ? watchedStore(checked, this.site(body, given, access)) : undefined;
+    const watched =
+      watches && given.name !== "wmma" ? watchedStore(checked, this.site(body, given, access)) : undefined;
     if (!format) return watched;
     const sites = kinds.map((kind): [NonFinite, number] => [kind, this.site(body, given, access, { kind, format })]);
     const loadSite = Math.min(MAX_LOAD_SITE, sites[0]?.[1] ?? 0);

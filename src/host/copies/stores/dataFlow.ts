@@ -7,8 +7,16 @@ import { pointeesOf, type Pointee } from "./pointees";
 import { accessOf, addressIn, membersOf, type Access, type FunctionBody, type Statement } from "./statements";
 
 const FORMATS = new Map<string, FloatFormat>([
-  ...([["f64", "double"], ["f32", "float"], ["f16", "half"], ["f16x2", "half"]] as const),
-  ...([["bf16", "bf16"], ["bf16x2", "bf16"]] as const),
+  ...([
+    ["f64", "double"],
+    ["f32", "float"],
+    ["f16", "half"],
+    ["f16x2", "half"],
+  ] as const),
+  ...([
+    ["bf16", "bf16"],
+    ["bf16x2", "bf16"],
+  ] as const),
 ]);
 const COPIES = /^(mov|selp|cvta|prmt|shfl)$/;
 const INTEGER_ARITHMETIC = /^(add|sub|mul|mad|div|rem|neg|abs|min|max|popc|clz)$/;
@@ -63,7 +71,8 @@ export class DataFlow {
       this.pointees.set(name, pointees);
       this.findStackAddresses(body);
       for (const [index, pointee] of pointees.entries())
-        if (pointee) this.node(name, parameters[index] ?? "").pointsTo = { pointee, isOfKernel: item.kind === "kernel" };
+        if (pointee)
+          this.node(name, parameters[index] ?? "").pointsTo = { pointee, isOfKernel: item.kind === "kernel" };
     }
     for (const body of bodies.values()) for (const statement of body.statements) this.take(body, statement, uses);
     for (const format of new Set(FORMATS.values())) {
@@ -88,7 +97,8 @@ export class DataFlow {
     const agreed = isLoad ? this.usedAs.get(statement) : onlyOf(computed);
     // bfloat16 is often rounded by integer arithmetic.
     const isReused = pointee && FORMAT_BITS[pointee] > 16 && computed.includes("integer");
-    const isIntegerAtomic = /^(atom|red)$/.test(statement.name) && !statement.modifiers.some((m) => /^(exch|cas)$/.test(m));
+    const isIntegerAtomic =
+      /^(atom|red)$/.test(statement.name) && !statement.modifiers.some((m) => /^(exch|cas)$/.test(m));
     const inferred = agreed !== "integer" && agreed && !pointee ? agreed : isReused ? undefined : pointee;
     const declared = FORMATS.get(access.type);
     // Packed halves may be moved as floats.
@@ -149,8 +159,12 @@ export class DataFlow {
     const [offsets, writes] = [new Map<string, number>(), new Map<string, number>()];
     this.stackOffsets.set(body, offsets);
     const resolved = body.statements.map((each) => ({ name: each.name, operands: each.operands.map(each.resolve) }));
-    for (const [target = ""] of resolved.map(({ operands }) => operands)) writes.set(target, (writes.get(target) ?? 0) + 1);
-    for (const { name, operands: [target = "", source = "", added = "0"] } of resolved) {
+    for (const [target = ""] of resolved.map(({ operands }) => operands))
+      writes.set(target, (writes.get(target) ?? 0) + 1);
+    for (const {
+      name,
+      operands: [target = "", source = "", added = "0"],
+    } of resolved) {
       const offset = /^(add|mov|cvta)$/.test(name) ? this.stackOffsetOf(body, source) : undefined;
       if (offset !== undefined && writes.get(target) === 1) offsets.set(target, offset + Number(added));
     }
@@ -162,7 +176,8 @@ export class DataFlow {
     const format = FORMATS.get(access.type);
     for (const [index, value] of access.values.entries()) {
       const [register, at] = [this.node(owner, statement.resolve(value)), offset + (index * access.width) / 8];
-      const stacked = onStack === undefined || Number.isNaN(onStack) ? undefined : this.node(owner, "stack", onStack + at);
+      const stacked =
+        onStack === undefined || Number.isNaN(onStack) ? undefined : this.node(owner, "stack", onStack + at);
       const slot = access.space === "param" ? this.node(owner, statement.resolve(base), at) : stacked;
       if (statement.name.startsWith("ld")) {
         if (slot) register.copiedFrom.push(slot);
@@ -188,7 +203,8 @@ export class DataFlow {
     // A constructor or an assignment writes its result through a pointer.
     for (const [index, pointee] of (this.pointees.get(called) ?? []).entries()) {
       const passed = body.statements.findLast(
-        (each) => each.start < statement.start && each.name === "st" && addressIn(each.operands[0]).base === given[index],
+        (each) =>
+          each.start < statement.start && each.name === "st" && addressIn(each.operands[0]).base === given[index],
       );
       const onStack = pointee && passed && this.stackOffsetOf(body, passed.resolve(passed.operands[1] ?? ""));
       if (typeof onStack === "number") this.node(caller, "stack", onStack).computedAs = pointee;

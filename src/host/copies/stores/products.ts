@@ -31,7 +31,8 @@ export function partedProducts({ statements }: FunctionBody, parting: Set<Statem
       const sum = way.pop() ?? product;
       const between = statements.slice(statements.indexOf(product), statements.indexOf(sum));
       const keepsInputs = !between.some((each) => resultsOf(each).some((name) => inputsOf(product).includes(name)));
-      if (keepsInputs && between.some((each) => parting.has(each))) repeats.set(sum, [...(repeats.get(sum) ?? []), ...way]);
+      if (keepsInputs && between.some((each) => parting.has(each)))
+        repeats.set(sum, [...(repeats.get(sum) ?? []), ...way]);
     }
   }
   return repeats;

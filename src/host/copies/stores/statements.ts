@@ -53,7 +53,10 @@ export function addressIn(operand = ""): { base: string; offset: number } {
 export function readBody(item: Item): FunctionBody {
   const bodyAt = item.text.indexOf("{") + 1;
   const header = item.text.slice(item.text.indexOf(item.name) + item.name.length, bodyAt);
-  const parameters = Array.from(header.matchAll(/\.param\b[^,)]*?([\w$]+)(?:\[\d*\])?\s*[,)]/g), ([, name = ""]) => name);
+  const parameters = Array.from(
+    header.matchAll(/\.param\b[^,)]*?([\w$]+)(?:\[\d*\])?\s*[,)]/g),
+    ([, name = ""]) => name,
+  );
   const [statements, widths]: [Statement[], Map<string, number>] = [[], new Map<string, number>()];
   const outerPlaces = new Map<string, SourcePlace>();
   let scopes: Map<string, string>[] = [new Map<string, string>()];

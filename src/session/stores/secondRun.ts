@@ -1,0 +1,129 @@
+/** `stopAtStore`: goes to the store that Find First NaN saw, and says so if this run does not repeat it. */
+import { moduleFileOfFrame } from "../../gdb/frames";
+import { splitName } from "../../host/copies/names";
+import { readSections } from "../../host/cubin/sections";
+import { formatThread, type GpuThread } from "../../protocol/coordinates";
+import { FORMAT_BITS, FORMAT_NAMES, infinityBits, type FoundStore } from "../../protocol/stores";
+import type { BreakpointController } from "../breakpoints/controller";
+import { threadCondition } from "../breakpoints/threadCondition";
+import type { SessionClient, StopReport } from "../client";
+import { kernelById } from "../grid/residency";
+import type { Window } from "../hook/hook";
+import { kernelName } from "../hook/launchList";
+import { launchOfKernel } from "../hook/launchNumbers";
+import { recentLaunches } from "../hook/records";
+import { fromLaunch } from "../probes/schedule";
+import { isGpu } from "../scheduler";
+import { frameOf } from "../stack";
+import { readIn, type Stop } from "../stop";
+
+const CAUSES = "Random numbers without a seed, atomics and timing can each make two runs differ.";
+
+/** A double's upper word is enough, since the GPU's own NaNs have a bit set there. */
+function valueCondition({ register, isHigh, format, kind }: FoundStore): string {
+  const bits = Math.min(32, FORMAT_BITS[format]);
+  const infinity = infinityBits(format) >> BigInt(FORMAT_BITS[format] - bits);
+  const magnitude = `((unsigned)$R${register} >> ${isHigh ? "0x10" : 0} & 0x${(2 ** (bits - 1) - 1).toString(16)})`;
+  return `${magnitude} ${kind === "nan" ? ">" : "=="} 0x${infinity.toString(16)}`;
+}
+
+export class SecondRun {
+  private phase: "waiting" | "aimed" | "over" = "waiting";
+  private lookAgainAt: number;
+
+  constructor(
+    private readonly store: FoundStore,
+    private readonly breakpoints: BreakpointController,
+    private readonly client: SessionClient,
+  ) {
+    this.lookAgainAt = store.launch + 1;
+  }
+
+  /** Until then no kernel may run as a copy, whose instructions lie elsewhere. */
+  get isOver(): boolean {
+    return this.phase === "over";
+  }
+
+  get windows(): Window[] {
+    return this.isOver ? [] : [fromLaunch(this.lookAgainAt)];
+  }
+
+  /** For a stop at a breakpoint or a kernel's start. Gives the one to show, if any. */
+  async admit(stop: Stop, report: StopReport): Promise<StopReport | undefined> {
+    const { owner, reason, breakpointIds } = report;
+    if (this.isOver || !isGpu(owner)) return report;
+    if (reason === "entry") {
+      if (this.phase === "waiting") await this.aim(stop, owner);
+      return undefined;
+    }
+    if (reason !== "instruction breakpoint" || breakpointIds) return report;
+    const { kind, format, launch } = this.store;
+    const reached = (await launchOfKernel(stop, await kernelById(stop, owner.kernel)))?.launch ?? launch;
+    if (reached !== launch)
+      return {
+        reason: "pause",
+        owner,
+        description: "Not repeated",
+        text: this.giveUp(`the store comes in launch ${reached}`),
+      };
+    this.phase = "over";
+    const text = `In launch ${launch}, ${formatThread(owner)} is about to store ${this.what} (${FORMAT_NAMES[format]}), as in the first run.`;
+    this.client.print("console", `${text}\n`);
+    const exceptionName = kind === "nan" ? "NaN" : "Infinity";
+    return { reason: "exception", owner, exceptionName, description: exceptionName, text };
+  }
+
+  /** For a launch that the hook holds. Gives the text of a stop, once the store is known not to have come. */
+  async onHeld(stop: Stop, held: number): Promise<string | undefined> {
+    if (this.isOver || held <= this.store.launch) return undefined;
+    const record = (await recentLaunches(stop)).find(({ launch }) => launch === this.store.launch);
+    this.lookAgainAt = held + 1;
+    if (record?.progress === "unfinished") return undefined;
+    const other =
+      record && this.phase === "waiting"
+        ? `launch ${record.launch} was ${await kernelName(stop, record)}, with other code`
+        : undefined;
+    this.breakpoints.forgetOneRun();
+    return this.giveUp(other);
+  }
+
+  onExit(): void {
+    if (this.isOver) return;
+    this.breakpoints.forgetOneRun();
+    this.giveUp(
+      this.phase === "waiting" ? `it ended without running that kernel as launch ${this.store.launch}` : undefined,
+    );
+  }
+
+  private get what(): string {
+    return this.store.kind === "nan" ? "a NaN" : "an infinity";
+  }
+
+  private giveUp(instead: string | undefined): string {
+    const { launch, kernel } = this.store;
+    const missed = `${formatThread(this.store)} of launch ${launch} (${splitName(kernel).name}) did not store ${this.what} there`;
+    const text = `This run did not repeat the first: ${instead ?? missed}. ${CAUSES}`;
+    this.phase = "over";
+    this.client.print("important", `${text}\n`);
+    return text;
+  }
+
+  /** A graph has several kernels, so one that is not the wanted one is only passed. */
+  private async aim(stop: Stop, owner: GpuThread): Promise<void> {
+    const { store } = this;
+    const file = await readIn({ stop, owner, frame: 0 }, moduleFileOfFrame);
+    const sections = file === undefined ? [] : readSections(await stop.target.site.read(file));
+    const [kernel, own] = [store.kernel, store.function].map((wanted) =>
+      sections.find(({ name }) => name === `.text.${wanted}`),
+    );
+    const { address: at } = await frameOf({ stop, owner, frame: 0 });
+    if (!kernel || at < kernel.address || at >= kernel.address + BigInt(kernel.bytes.length)) return;
+    if (own?.bytes.toString("hex", store.offset, store.offset + store.code.length / 2) !== store.code) return;
+    this.phase = "aimed";
+    const condition = `${threadCondition(formatThread(store)).condition} && ${valueCondition(store)}`;
+    this.breakpoints.keepUntilHit({
+      target: { kind: "instruction", address: own.address + BigInt(store.offset) },
+      condition,
+    });
+  }
+}
