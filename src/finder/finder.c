@@ -119,6 +119,14 @@ static void *keep_reporting(void *unused) {
   return unused;
 }
 
+static void report_last(void) {
+  report_new();
+  if (getpid() != owner) return;
+  pthread_mutex_lock(&lock);
+  contexts = NULL;
+  pthread_mutex_unlock(&lock);
+}
+
 static struct context *context_of(CUcontext handle) {
   struct context *context = contexts;
   while (context && context->handle != handle) context = context->next;
@@ -170,6 +178,8 @@ static void on_launch(const Sanitizer_LaunchData *data) {
   struct search *search = search_of(data);
   struct module *module = modules;
   while (module && module->handle != data->module) module = module->next;
+  /* By now the runtime and the API have their own handlers, which then run after this one. */
+  if (launch_count == 0) atexit(report_last);
   uint64_t slot = launch_count++ % LAUNCH_RING;
   free((char *)launches[slot].kernel);
   launches[slot] = (struct launch){hook ? hook->launches : 0, strdup(data->functionName), module};
@@ -182,6 +192,7 @@ static void on_event(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_Ca
   (void)unused;
   pthread_mutex_lock(&lock);
   if (domain == SANITIZER_CB_DOMAIN_LAUNCH) on_launch(data);
+  else if (domain == SANITIZER_CB_DOMAIN_SYNCHRONIZE) report_new();
   else if (domain == SANITIZER_CB_DOMAIN_GRAPHS) {
     if (node->nodeType == CU_GRAPH_NODE_TYPE_KERNEL && !node->isGraphUpload) on_launch(&node->launchData);
   } else if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED) on_module_loaded(data);
@@ -194,6 +205,8 @@ static void on_event(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_Ca
 int InitializeInjection(void) {
   static const uint32_t events[][2] = {
       {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN},
+      {SANITIZER_CB_DOMAIN_SYNCHRONIZE, SANITIZER_CBID_SYNCHRONIZE_STREAM_SYNCHRONIZED},
+      {SANITIZER_CB_DOMAIN_SYNCHRONIZE, SANITIZER_CBID_SYNCHRONIZE_CONTEXT_SYNCHRONIZED},
       {SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN},
       {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED},
       {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING},
@@ -212,6 +225,5 @@ int InitializeInjection(void) {
   for (size_t i = 0; i < sizeof events / sizeof *events; i++)
     TRY(sanitizerEnableCallback, 1, subscriber, events[i][0], events[i][1]);
   pthread_create(&reporter, NULL, keep_reporting, NULL);
-  atexit(report_new);
   return 1;
 }

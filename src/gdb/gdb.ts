@@ -77,6 +77,9 @@ export class Gdb extends EventEmitter<GdbEvents> implements Controls {
   send(command: string, ...parameters: string[]): Promise<MiReply> {
     return this.connection.send([command, ...parameters.map(quote)].join(" ")).catch((error: unknown) => {
       const { message, log } = keepRefusal(error);
+      // In a member function of __half, C++ fails to look up any word as a member first. C has no members to try.
+      if (message.includes("`this' is not an aggregate") && !command.includes("--language"))
+        return this.send(command.replace(/^\S+/, "$& --language c"), ...parameters);
       throw new DebuggerRefusal(reword(message), log);
     });
   }

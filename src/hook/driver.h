@@ -7,7 +7,7 @@ typedef uint64_t device_address;
 
 enum { SUCCESS = 0, NOT_INITIALIZED = 3 };
 enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, MAP_FOR_DEVICE = 2, NON_BLOCKING = 1, RELAXED_CAPTURE = 2 };
-enum { BUFFER_ID = 7, RANGE_START = 11 };
+enum { BUFFER_ID = 7, IS_MANAGED = 8, RANGE_START = 11 };
 enum { MAX_THREADS_PER_BLOCK = 0, ARCHITECTURE_MAJOR = 75, ARCHITECTURE_MINOR = 76 };
 
 struct launch_config {

@@ -84,6 +84,7 @@ struct look {
   word moment;
   word settled; /* At the previous look, every launch up to this one had finished. */
   const uint8_t *bytes;
+  word is_managed;
 };
 
 struct hook {

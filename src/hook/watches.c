@@ -7,7 +7,7 @@
 enum { PATIENCE_SECONDS = 5 };
 
 struct seen {
-  word id, buffer, allocation;
+  word id, buffer, allocation, is_managed;
   bool has_bytes, is_gone;
   uint8_t *bytes, *spare;
 };
@@ -27,15 +27,15 @@ static void report_gone(word index) {
 
 /* Unlike the call for one attribute, this one does not fail on memory that has gone, which the debugger would report. */
 static struct seen *identify(word index, struct watch watch) {
-  static const int wanted[] = {BUFFER_ID, RANGE_START};
+  static const int wanted[] = {BUFFER_ID, RANGE_START, IS_MANAGED};
   struct seen *own = &seen[index];
-  word buffer = 0, allocation = 0;
+  word buffer = 0, allocation = 0, is_managed = 0;
   if (own->id == watch.id && own->is_gone) return NULL;
-  driver.cuPointerGetAttributes(COUNT(wanted), wanted, (void *[]){&buffer, &allocation}, watch.start);
+  driver.cuPointerGetAttributes(COUNT(wanted), wanted, (void *[]){&buffer, &allocation, &is_managed}, watch.start);
   if (own->id != watch.id) {
     free(own->bytes);
     free(own->spare);
-    *own = (struct seen){watch.id, buffer, allocation, .bytes = malloc(watch.size), .spare = malloc(watch.size)};
+    *own = (struct seen){watch.id, buffer, allocation, is_managed, .bytes = malloc(watch.size), .spare = malloc(watch.size)};
   }
   if (buffer && buffer == own->buffer && own->bytes && own->spare) return own;
   report_gone(index);
@@ -57,6 +57,7 @@ static void compare(word index, handle stream) {
   own->bytes = now;
   own->has_bytes = true;
   lanewise_hook.look.bytes = now;
+  lanewise_hook.look.is_managed = own->is_managed;
   lanewise_hook.result = watch.id;
   consult(CHANGED, NULL);
 }

@@ -17,7 +17,7 @@ import type { Progress, SessionClient, StopReport } from "./client";
 import { runDebuggerCommand } from "./debuggerCommand";
 import { ConsoleRun } from "./execution/consoleRun";
 import { Execution } from "./execution/execution";
-import { GpuModules } from "./execution/gpuModules";
+import { modulesOf } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
 import { Interrupter } from "./execution/interrupter";
 import { FreeRun, Step, type Move, type StepKind } from "./execution/motions";
@@ -58,8 +58,7 @@ export class Session {
   readonly hostThreads = new HostThreads();
   private readonly readAhead = new ReadAhead(this.hostThreads);
   readonly history = new ValueHistory();
-  private readonly modules = new GpuModules();
-  readonly prefetch = new Prefetch(this.modules);
+  readonly prefetch: Prefetch;
   readonly breakpoints: BreakpointController;
   readonly probes: Probes;
   private readonly seen: SeenBreakpoints;
@@ -83,6 +82,7 @@ export class Session {
   ) {
     const { target, dump } = launched;
     this.target = target;
+    this.prefetch = new Prefetch(modulesOf(target));
     const { breakpoints } = wishes;
     this.judge = new FaultJudge(client, async () => (await resources.terminal?.lastOutput()) ?? "");
     this.gpuStepping = plan.config.gpuStepping;
@@ -196,7 +196,7 @@ export class Session {
     this.stepProgress = this.client.progress(`Stepping ${kind}`, true);
     this.stepProgress.signal.addEventListener("abort", () => this.execution.pause());
     await this.execution.begin(
-      isRouted ? new GpuStep({ kind, thread: owner, level, stepping }, this.modules, plain) : plain,
+      isRouted ? new GpuStep({ kind, thread: owner, level, stepping }, modulesOf(this.target), plain) : plain,
     );
   }
 
@@ -326,9 +326,14 @@ export class Session {
 
   private async beforeMove(stop: Stop, halt: Halt, move: Move): Promise<StopReport | Move> {
     await this.probes.catchUp(stop);
-    const outcome = await this.breakpoints.beforeMove(stop, halt, move);
-    if ("command" in outcome) await this.probes.prepare(stop);
-    return outcome;
+    const { stores, secondRun } = this.probes;
+    const outcome = (await stores.sweep(stop)) ?? (await this.breakpoints.beforeMove(stop, halt, move));
+    if (!("command" in outcome))
+      return !secondRun ? outcome : ((await secondRun.admit(stop, outcome)) ?? this.beforeMove(stop, halt, move));
+    await this.probes.prepare(stop);
+    // A step would go round a check's trap for ever.
+    const mayTrap = stores.desks.areInUse && isGpu(outcome.owner) && outcome.command !== "continue";
+    return mayTrap ? { ...outcome, isImpatient: true } : outcome;
   }
 
   private async judgeSignal(stop: Stop, halt: Halt): Promise<StopReport | undefined> {

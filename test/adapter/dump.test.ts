@@ -120,3 +120,11 @@ test("a temporary folder that does not exist is named", async (t) => {
   });
   assert.match(stderr.toString().trim(), message);
 });
+
+test("a register takes casts and arithmetic", async (t) => {
+  const session = await DebugSession.openDump(t, "tiles");
+  assert.deepEqual(
+    [await session.value("(unsigned)$R4 >> 16 & 0x7fff"), await session.value("$R4 + 1 > $R4")],
+    ["17540", "true"],
+  );
+});

@@ -9,7 +9,13 @@ import { choose } from "../../src/session/probes/choice";
 import { disassemble, planOf, unitOf } from "../support/copyUnits";
 import { lineOf } from "../support/programs";
 
-const checks = { watches: true, kinds: ["nan", "inf"], key: "", includes: () => true } as any;
+const checks = {
+  watches: true,
+  kinds: ["nan", "inf"],
+  key: "",
+  includes: () => true,
+  isToolkit: (path) => path.includes("/include/"),
+} as any;
 const wishFor = (plan = planOf("", [])) => ({ plan, debugCopies: true, fences: false, checks });
 
 /** The formats whose stores each kernel checks. */

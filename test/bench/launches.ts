@@ -48,12 +48,11 @@ async function toFirstNan(adapter: DebugAdapter, program: string) {
   await adapter.runToStop();
 }
 
-/** An optimised `main` has no `limits`. */
 async function toClobber(adapter: DebugAdapter, program: string) {
   await adapter.load({ program, source, line: lineOf("drift.cu", "loop") });
   await adapter.runToStop();
   const frameId = (await adapter.stack())[0].id;
-  const { dataId } = await adapter.request("dataBreakpointInfo", { name: "bins[256]", frameId });
+  const { dataId } = await adapter.request("dataBreakpointInfo", { name: "limits[0]", frameId });
   await Promise.all([adapter.setBreakpoints([]), adapter.request("setDataBreakpoints", { breakpoints: [{ dataId }] })]);
   await adapter.runBy("continue", { threadId: adapter.threadId });
 }
@@ -80,6 +79,8 @@ export async function printLaunches(
       await Promise.all([adapter.request("configurationDone"), adapter.client.event("exited")]);
     });
   const builds = { "-G": compile("drift.cu"), "-O3": compile("drift.cu", ["-O3"]) };
+  // An optimised `main` has no `limits`. With -lineinfo alone, only the kernels are optimised.
+  const withPlainHost = { ...builds, "-O3": compile("drift.cu", ["-lineinfo"]) };
   for (let round = 0; round < rounds; round++) {
     for (const [build, program] of Object.entries(builds)) {
       const emptyCache = (name: string) => (process.env.XDG_CACHE_HOME = join(caches, `${name}${build}${round}`));
@@ -103,7 +104,7 @@ export async function printLaunches(
       emptyCache("watch");
       add(
         `A data breakpoint on \`limits[0]\`, with the compile|${build}`,
-        await timed(open(), (adapter) => toClobber(adapter, program), isAtClobber),
+        await timed(open(), (adapter) => toClobber(adapter, withPlainHost[build]), isAtClobber),
       );
       for (const launchHook of round % 2 ? [true, false] : [false, true])
         add(

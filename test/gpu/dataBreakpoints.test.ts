@@ -26,9 +26,12 @@ const by = (thread, launch, kernel) => `by block (0,0,0) thread (${thread},0,0) 
 for (const [build, flags] of Object.entries(BUILDS)) {
   test(`${build}: the store that overwrites limits[0] is found, with no compile command given`, async (t) => {
     const config = { program: compile("drift.cu", flags) };
-    const session = await DebugSession.launchAndStop(t, config, { "drift.cu": ["loop"] });
+    const session = await DebugSession.launchAndStop(t, config, {
+      "drift.cu": [{ line: lineOf("drift.cu", "loop") - (build === "-G" ? 0 : 1) }],
+    });
     await session.setBreakpoints("drift.cu", []);
-    const [{ id }] = await watchData(session, build === "-G" ? "limits[0]" : "bins[256]");
+    // An optimised `main` has no `limits`, and no instruction that begins its loop.
+    const [{ id }] = await watchData(session, build === "-G" ? "limits[0]" : { name: "bins[256]", condition: "$old" });
     assert.match(
       await nextStop(session),
       /\] changed from 42 to 750 by block \(0,0,0\) thread \(255,0,0\) of launch 1502/,
@@ -40,7 +43,7 @@ for (const [build, flags] of Object.entries(BUILDS)) {
   });
 }
 
-for (const [build, flags] of Object.entries({ "-G": [], "-O3": ["-O3", "-lineinfo", "-Xcompiler=-O0"] })) {
+for (const [build, flags] of Object.entries({ "-G": [], "-O3": ["-lineinfo"] })) {
   test(`${build}: plain, vector, partial and atomic stores each stop in their thread, and an equal value does not`, async (t) => {
     const { session, stopsAt, endsAsUsual } = await ready(
       t,

@@ -7,7 +7,7 @@ import { PROGRAMS, temporaryFolder } from "./programs";
 const ADDRESS_RELOCATION = 2;
 
 /** Does what the driver does to a module that it loads: gives each function an address, in the debug information too. */
-function load(file: Buffer): Map<string, bigint> {
+export function load(file: Buffer): Map<string, bigint> {
   const headers = Array.from({ length: file.readUInt16LE(60) }, (_, index) =>
     file.subarray(Number(file.readBigUInt64LE(40)) + 64 * index),
   );
@@ -21,7 +21,7 @@ function load(file: Buffer): Map<string, bigint> {
     addresses.set(nameOf(header).slice(".text.".length), header.readBigUInt64LE(16));
   }
   const symbols = bytesOf(headers.find((header) => nameOf(header) === ".symtab"));
-  for (const header of headers.filter((each) => /^\.rela?\.debug_(line|info)$/.test(nameOf(each)))) {
+  for (const header of headers.filter((each) => /^\.rela?\.debug_(line|info|loc)$/.test(nameOf(each)))) {
     const [entries, target] = [bytesOf(header), bytesOf(headers[header.readUInt32LE(44)])];
     const size = header.readUInt32LE(56);
     for (let at = 0; at < entries.length; at += size) {

@@ -8,7 +8,7 @@ export const BUILDS = { "-G": [], "-O3": ["-O3"] };
 
 /** The configuration of a fixture, with the command that built it. */
 export function built(source, flags = [], config = {}) {
-  const debug = flags.includes("-O3") ? [] : ["-G"];
+  const debug = flags.includes("-O3") || flags.includes("-lineinfo") ? [] : ["-G"];
   const architecture = flags.some((flag) => flag.startsWith("-arch")) ? [] : ["-arch=native"];
   const compileCommand = [
     "nvcc",

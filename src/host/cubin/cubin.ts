@@ -1,10 +1,13 @@
 /** A GPU module as the driver loaded it: an ELF file in which each function has a section, at its real address. */
 import { readBodies, type Body } from "./debugInfo";
-import { linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
+import { Cursor } from "./cursor";
+import { bodiesAround, linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
 import { flowAt, INSTRUCTION_BYTES, knowsArchitecture, type Flow } from "./instructions";
 import { readLineTable, type LineTable } from "./lineTable";
+import { RegisterMap, type RegisterPart } from "./registerMap";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
 import { readSections, SECTION, sectionNamed, SYMBOL_BYTES, type Section } from "./sections";
+import { readLocationList, TrueLocations } from "./trueLocations";
 
 const FUNCTION_SYMBOL = 2;
 /** The first version of the ELF header that has the architecture in the second byte of its flags. */
@@ -22,13 +25,23 @@ export class GpuFunction {
   readonly callees = new Map<number, GpuFunction>();
   private stretches: Stretch[] | undefined;
   private loopHeads: Set<number> | undefined;
+  private locations: TrueLocations | undefined;
 
   constructor(
     readonly address: bigint,
     private readonly code: Buffer,
     private readonly architecture: number,
     private readonly readStretches: () => Stretch[],
+    private readonly readRegisters: () => RegisterMap,
   ) {}
+
+  get trueLocations(): TrueLocations {
+    return (this.locations ??= new TrueLocations(
+      (offset) => this.flowAt(offset),
+      this.code.length,
+      this.readRegisters(),
+    ));
+  }
 
   holds(address: bigint): boolean {
     return address >= this.address && address < this.address + BigInt(this.code.length);
@@ -75,6 +88,7 @@ export class Cubin {
   private readonly bodies: Map<bigint, Body>;
   private readonly filesWithFunctions: Set<string>;
   private readonly names: { ofRows: Buffer; ofBodies: Buffer };
+  private readonly locationLists: Buffer;
 
   /** Nothing for a file whose architecture or debug information is not understood. */
   static parse(file: Buffer): Cubin | undefined {
@@ -90,13 +104,18 @@ export class Cubin {
   private constructor(sections: Section[], architecture: number) {
     const named = (wanted: string): Buffer => sectionNamed(sections, wanted);
     this.names = { ofRows: named(".debug_str"), ofBodies: named(".debug_info") };
+    this.locationLists = named(".debug_loc");
     this.lines = readLineTable(named(".debug_line"));
     const bodies = readBodies(named(".debug_info"), named(".debug_abbrev"), this.lines.files);
     this.bodies = new Map(bodies.map((body) => [body.start, body]));
     this.filesWithFunctions = new Set(bodies.flatMap(filesOf));
     for (const [index, { name, type, address, bytes }] of sections.entries()) {
       if (type !== SECTION.code || !name.startsWith(".text.")) continue;
-      this.functions.set(index, new GpuFunction(address, bytes, architecture, () => this.stretchesAt(address)));
+      const registers = (): RegisterMap => new RegisterMap(sections, name.slice(".text.".length));
+      this.functions.set(
+        index,
+        new GpuFunction(address, bytes, architecture, () => this.stretchesAt(address), registers),
+      );
     }
     this.link(sections);
   }
@@ -113,6 +132,29 @@ export class Cubin {
     if (start === 0n || !row?.line) return [];
     const body = this.bodies.get(start);
     return body ? linesOfBody(body, address, row, this.names.ofBodies) : linesOfRow(row, this.names.ofRows);
+  }
+
+  /**
+   * Where a variable of so many bytes really is, if the debug information names another register. `isInFrame` tells the
+   * frame's own function from others that are inlined there, by its recorded name.
+   */
+  correctedPlace(
+    name: string,
+    size: number,
+    address: bigint,
+    isInFrame: (symbol: string) => boolean,
+  ): RegisterPart[] | "lost" | undefined {
+    const code = this.functionAt(address);
+    const root = code && this.bodies.get(code.address);
+    if (!root) return undefined;
+    const textAt = (at?: number): string => (at === undefined ? "" : new Cursor(this.names.ofBodies, at).text());
+    const around = bodiesAround(root, address);
+    const body = around.length === 1 ? root : around.find(({ nameAt }) => isInFrame(textAt(nameAt)));
+    const variable = body?.moving.findLast(
+      ({ nameAt, scope }) => (!scope || (scope.start <= address && address < scope.end)) && textAt(nameAt) === name,
+    );
+    const entries = variable && readLocationList(this.locationLists, variable.listAt, code.address);
+    return entries && code.trueLocations.correct(entries, size, Number(address - code.address));
   }
 
   private stretchesAt(address: bigint): Stretch[] {

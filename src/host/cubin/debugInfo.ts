@@ -12,11 +12,22 @@ export interface Body {
   /** Where it was inlined. */
   call?: SourceLine;
   inlined: Body[];
+  /** Those whose place changes as the code goes on. Inner scopes come later. */
+  moving: MovingVariable[];
 }
 
-const TAG = { unit: 0x11, inlinedCall: 0x1d, function: 0x2e };
+export interface MovingVariable {
+  /** Where its name is in `.debug_info`, and its places in `.debug_loc`. */
+  nameAt?: number;
+  listAt: number;
+  /** Absent in a function's own scope. */
+  scope?: { start: bigint; end: bigint };
+}
+
+const TAG = { unit: 0x11, inlinedCall: 0x1d, function: 0x2e, parameter: 0x05, variable: 0x34, block: 0x0b };
+const WANTED_TAGS = new Set(Object.values(TAG));
 const AT = {
-  ...{ lineTable: 0x10, start: 0x11, end: 0x12, origin: 0x31, specification: 0x47 },
+  ...{ location: 0x02, lineTable: 0x10, start: 0x11, end: 0x12, origin: 0x31, specification: 0x47 },
   ...{ file: 0x3a, line: 0x3b, callFile: 0x58, callLine: 0x59, name: 0x03, mangledName: 0x2007 },
 };
 const FORM = { address: 0x01, string: 0x08, signed: 0x0d, globalReference: 0x10, present: 0x19 };
@@ -66,6 +77,8 @@ export function readValue(cursor: Cursor, form: number, version: number): number
 
 type Attributes = Map<number, number | bigint | undefined>;
 
+const endOf = (start: bigint, end: number | bigint): bigint => (typeof end === "bigint" ? end : start + BigInt(end));
+
 function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<number, string[]>): Body[] {
   const unitAt = cursor.at;
   const { end: unitEnd, version } = cursor.unit();
@@ -74,8 +87,9 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
   const functions: Body[] = [];
   const entries = new Map<number, Attributes>();
   const bodies = new Map<Body, Attributes>();
-  /** For each open entry, the body that it lies in. */
-  const open: (Body | undefined)[] = [];
+  const variables = new Map<MovingVariable, Attributes>();
+  /** For each open entry, the body and the block that it lies in. */
+  const open: { body?: Body; scope?: MovingVariable["scope"] }[] = [];
   let files: string[] = [];
   const lineOf = (values: Attributes, file: number, line: number): SourceLine | undefined =>
     values.has(line) ? { path: files[Number(values.get(file))] ?? "", line: Number(values.get(line)) } : undefined;
@@ -83,28 +97,37 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
   while (cursor.at < unitEnd) {
     const entryAt = cursor.at - unitAt;
     const { tag, hasChildren, attributes = [] } = abbreviations.get(cursor.variable()) ?? {};
-    const isWanted = tag === TAG.unit || tag === TAG.function || tag === TAG.inlinedCall;
-    const values: Attributes | undefined = isWanted ? new Map() : undefined;
+    const values: Attributes | undefined = WANTED_TAGS.has(tag ?? 0) ? new Map() : undefined;
     for (const { name, form } of attributes) {
       const textAt = form === FORM.string ? cursor.at : undefined;
       const value = readValue(cursor, form, version);
       // A name in another form would pass for a position.
       if (textAt !== undefined || (name !== AT.name && name !== AT.mangledName)) values?.set(name, textAt ?? value);
     }
-    let body = tag === undefined ? open.pop() : open.at(-1);
+    let { body, scope } = (tag === undefined ? open.pop() : open.at(-1)) ?? {};
+    const listAt = values?.get(AT.location);
     const start = values?.get(AT.start);
     const end = values?.get(AT.end);
     if (values) entries.set(entryAt, values);
     if (tag === TAG.unit) files = filesOfUnits.get(Number(values?.get(AT.lineTable))) ?? [];
+    else if (values && typeof listAt === "number") {
+      const variable = { listAt, scope };
+      body?.moving.push(variable);
+      variables.set(variable, values);
+    } else if (tag === TAG.block && typeof start === "bigint" && end !== undefined)
+      scope = { start, end: endOf(start, end) };
     else if (values && typeof start === "bigint" && end !== undefined) {
       const siblings = tag === TAG.function ? functions : body?.inlined;
       const call = lineOf(values, AT.callFile, AT.callLine);
-      body = { start, end: typeof end === "bigint" ? end : start + BigInt(end), call, inlined: [] };
+      [body, scope] = [{ start, end: endOf(start, end), call, inlined: [], moving: [] }, undefined];
       siblings?.push(body);
       bodies.set(body, values);
     }
-    if (hasChildren) open.push(body);
+    if (hasChildren) open.push({ body, scope });
   }
+  for (const [variable, values] of variables)
+    variable.nameAt =
+      Number(values.get(AT.name) ?? entries.get(Number(values.get(AT.origin)))?.get(AT.name)) || undefined;
   for (const [body, values] of bodies) {
     const origin = entries.get(Number(values.get(AT.origin) ?? values.get(AT.specification)));
     body.declared = lineOf(values, AT.file, AT.line) ?? (origin && lineOf(origin, AT.file, AT.line));

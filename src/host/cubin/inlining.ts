@@ -20,7 +20,8 @@ export function linesOfRow({ path, line, inlinedAt, nameAt }: LineRow, names: Bu
     : [{ path, line }];
 }
 
-function bodiesAround(body: Body, address: bigint): Body[] {
+/** Innermost first. */
+export function bodiesAround(body: Body, address: bigint): Body[] {
   const inner = body.inlined.find(({ start, end }) => start <= address && address < end);
   return [...(inner ? bodiesAround(inner, address) : []), body];
 }

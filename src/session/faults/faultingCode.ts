@@ -8,22 +8,13 @@ import { functionName } from "../../gdb/functionNames";
 import type { Gdb } from "../../gdb/gdb";
 import { findRecordedSources } from "../../gdb/recordedSources";
 import { binaryAt, frameAt } from "../../gdb/symbols";
-import { Cubin } from "../../host/cubin/cubin";
 import type { CodePlace } from "../../protocol/diagnosis";
+import { modulesOf } from "../execution/gpuModules";
 import { shortName } from "../frameNames";
 import type { Stop } from "../stop";
 
 export interface FaultingCode extends Frame {
   inlinedAt?: CodePlace[];
-}
-
-function moduleIn(stop: Stop, file: string): Promise<Cubin | undefined> {
-  return stop.once(`module ${file}`, () =>
-    stop.target.site.read(file).then(
-      (bytes) => Cubin.parse(bytes),
-      () => undefined,
-    ),
-  );
 }
 
 /** The module has a path as it was built, and only the debugger knows where that is now. */
@@ -35,7 +26,7 @@ async function mappedPath(gdb: Gdb, built: string | undefined, known: string | u
 
 export async function faultingCodeAt(stop: Stop, address: bigint): Promise<FaultingCode> {
   const [frame, file] = await stop.read((gdb) => Promise.all([frameAt(gdb, address), binaryAt(gdb, address)]));
-  const lines = (file === undefined ? undefined : await moduleIn(stop, file))?.linesAt(address) ?? [];
+  const lines = (file === undefined ? undefined : await modulesOf(stop.target).read(file))?.linesAt(address) ?? [];
   if (lines.length === 0 || (lines.length === 1 && frame.line)) return frame;
   return stop.read(async (gdb) => {
     const [place, ...calls] = await Promise.all(

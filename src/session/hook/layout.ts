@@ -35,7 +35,7 @@ export type Order = (typeof ORDERS)[number];
 
 export const HOOK = [
   ...(["version", "started", "launches", "event", "subject", "result", "unit", "units", "records"] as const),
-  ...(["ranges", "rangeCount", "moment", "settled", "seenBytes"] as const),
+  ...(["ranges", "rangeCount", "moment", "settled", "seenBytes", "isManaged"] as const),
   ...(["isMuted", "order", "generation", "asks", "credit", "holdsCopies", "windowCount"] as const),
 ] as const;
 export const WINDOW = ["first", "last", "firstOfKernel", "lastOfKernel"] as const;

@@ -78,7 +78,7 @@ export class Probes {
     this.gates = new LiveGates(client, () => breakpoints.binder.bindings);
     this.stores = new StoreStops(target, plan.config, list, parts.filters, client, (each) => this.restOf(each));
     const copies = new Copies(target, this.units, this.gates, this.stores.desks, client, () => execution.isWanted);
-    this.responder = new Responder(this.units, copies, this.goals, this.notes, this.stores.coverage);
+    this.responder = new Responder(this.units, copies, this.goals, this.notes, this.stores.coverage, this.secondRun);
     breakpoints.binder.restOf = (breakpoint) => this.restOf(breakpoint);
     // The console's `run` starts another process.
     target.news.on("processExited", () => this.onProcessEnded());
@@ -152,7 +152,7 @@ export class Probes {
   async claim(stop: Stop, halt: Halt): Promise<{ report?: StopReport } | undefined> {
     const { focus, frame, signal } = halt;
     const { bindings } = this.parts.breakpoints.binder;
-    const trapped = focus && signal?.name === "SIGTRAP" ? await this.stores.onTrap(stop, focus) : undefined;
+    const trapped = signal?.name === "SIGTRAP" ? await this.stores.onTrap(stop, focus) : undefined;
     if (trapped) return trapped;
     // The debugger names a warp that stands at a breakpoint. Any other has a trap of the program's own.
     const isProgramsOwn = focus && !bindings.some(({ deviceAddresses }) => deviceAddresses.has(frame?.address ?? 0n));
@@ -164,20 +164,20 @@ export class Probes {
       this.schedule.follow(this.list.all);
       this.schedule.update(await recentLaunches(stop));
       await this.goals.onHeld(stop, state.subject);
-      this.goals.outcome ??= await this.secondRun?.onHeld(stop, state.subject);
     }
+    const unrepeated = state.event === "finished" ? await this.secondRun?.onFinished(stop, state.subject) : undefined;
     await this.responder.respond(stop, state, () => this.wishes());
     const owner = halt.hostThread ?? ownerOf(halt);
     if (state.event === "changed" || state.event === "freed")
       return { report: await this.stores.watches.onLook(stop, state, owner) };
-    const { outcome: text } = this.goals;
+    const text = unrepeated ?? this.goals.outcome;
     this.goals.outcome = undefined;
     if (text === undefined) return {};
     return {
       report: {
         reason: "pause",
         owner,
-        description: state.event === "held" && this.secondRun ? "Not repeated" : "Capture",
+        description: unrepeated ? "Not repeated" : "Capture",
         text,
         topFrame: await userFrameLevel(stop, owner),
       },
@@ -344,12 +344,7 @@ export class Probes {
     return {
       ...{ generation, asks: mustCopy || later.plan.gates.length > 0 ? "all" : "optimised" },
       ...{ credit: mustCopy ? 0 : CREDIT, holdsCopies: this.goals.dueCapture !== undefined },
-      windows: [
-        ...this.goals.windows,
-        ...this.stores.watches.windows,
-        ...(this.secondRun?.windows ?? []),
-        ...this.schedule.windows,
-      ],
+      windows: [...this.goals.windows, ...this.stores.watches.windows, ...this.schedule.windows],
     };
   }
 }

@@ -8,6 +8,7 @@ import type { HookEvent } from "../hook/layout";
 import { recentLaunches, type LaunchRecord } from "../hook/records";
 import type { Stop } from "../stop";
 import type { Coverage } from "../stores/coverage";
+import type { SecondRun } from "../stores/secondRun";
 import type { Choice, Wish } from "./choice";
 import type { Copies } from "./copies";
 import { Postponed, type Answer } from "./dialogue";
@@ -35,6 +36,7 @@ export class Responder {
     private readonly goals: Goals,
     private readonly notes: Notes,
     private readonly coverage: Coverage,
+    private readonly secondRun: SecondRun | undefined,
   ) {}
 
   async respond(stop: Stop, state: HookState, wishes: () => Wishes): Promise<void> {
@@ -61,6 +63,7 @@ export class Responder {
     const { topic, goals } = this;
     const { hook } = stop.target;
     if (topic === "finished" && state.event !== "done") return goals.onFinished(stop, state.subject, state.result);
+    if (topic === "held" && this.secondRun?.awaits(state.subject)) return { order: "goAndWait" };
     if (topic !== "unit" && topic !== "swapping" && topic !== "unfit") return { order: "go" };
     const [loaded, [record]] = await Promise.all([
       hook.unitAt(stop, state.unit),

@@ -14,8 +14,8 @@ const HORIZON = 1 << 16;
 const VERY_LATE = 2 ** 30;
 /** When to look again whether an earlier launch has finished. */
 const RETRY_LAUNCHES = 32;
-/** The others are kept for a capture, a stop at a launch or a store, and data breakpoints from an earlier run. */
-const MAX_SCHEDULED = WINDOWS - 4;
+/** The others are kept for a capture, a stop at a launch, and data breakpoints from an earlier run. */
+const MAX_SCHEDULED = WINDOWS - 3;
 
 export const fromLaunch = (first: number): Window => ({
   first,

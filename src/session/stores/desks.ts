@@ -1,5 +1,6 @@
 /** The desks of the loaded copies that check their stores. host/copies/stores/desk.ts describes one. */
 import { ignoreRefusal } from "../../errors/debugging";
+import type { Kernel } from "../../gdb/cuda";
 import { writeBytes } from "../../gdb/memory";
 import type { Site } from "../../host/copies/stores/checks";
 import {
@@ -10,9 +11,9 @@ import {
   type DeskField,
 } from "../../host/copies/stores/desk";
 import type { Draft } from "../../host/copies/unit";
-import { formatDim, warpIndex, type Dim3, type GpuThread } from "../../protocol/coordinates";
+import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { MAX_WATCHES } from "../../protocol/stores";
-import { kernelById } from "../grid/residency";
+import { kernelsAt, residentBlocks } from "../grid/residency";
 import { bytesOfWords, WORD } from "../hook/layout";
 import { STATE_MAGIC } from "../probes/gateCode";
 import type { Stop } from "../stop";
@@ -50,6 +51,13 @@ const dimOf = (word: bigint): Dim3 => [
   Number(word >> 48n),
 ];
 
+/** Grid ids repeat between GPUs. */
+async function firstHolding(stop: Stop, kernels: Kernel[], block: Dim3): Promise<Kernel | undefined> {
+  for (const kernel of kernels.slice(0, -1))
+    if ((await residentBlocks(stop, kernel)).some((each) => formatDim(each) === formatDim(block))) return kernel;
+  return kernels.at(-1);
+}
+
 export class Desks {
   private readonly desks: Desk[] = [];
 
@@ -76,18 +84,22 @@ export class Desks {
     }
   }
 
-  /** Nothing unless the focused warp holds a desk. */
-  async trappedAt(stop: Stop, focus: GpuThread): Promise<Trapped | undefined> {
+  get areInUse(): boolean {
+    return this.desks.length > 0;
+  }
+
+  /** The debugger need not have named its warp. */
+  async trappedAt(stop: Stop): Promise<Trapped | undefined> {
     for (const desk of this.desks.toReversed()) {
       const bytes = await this.read(stop, desk);
       const word = (field: DeskField): bigint => bytes?.readBigUInt64LE(deskOffset(field)) ?? 0n;
-      if (!bytes || !word("holder") || formatDim(dimOf(word("block"))) !== formatDim(focus.block)) continue;
-      const [kernel, thread] = [await kernelById(stop, focus.kernel), dimOf(word("thread"))];
+      if (!bytes || !word("holder") || word("holder") !== word("filledBy")) continue;
+      const [block, thread] = [dimOf(word("block")), dimOf(word("thread"))];
+      const sameGrid = (await kernelsAt(stop)).filter(({ grid }) => BigInt(grid) === word("grid"));
+      const kernel = await firstHolding(stop, sameGrid, block);
       const [{ draft }, index] = [desk, Number(word("site"))];
       const site = draft.sites?.[index];
-      const isOwn =
-        word("grid") === BigInt(kernel.grid) && warpIndex(thread, kernel) === warpIndex(focus.thread, kernel);
-      if (!site || !isOwn) continue;
+      if (!site || !kernel) continue;
       const value = (field: DeskField): Buffer => bytes.subarray(deskOffset(field), deskOffset(field) + site.size);
       const gridOf = (tag: bigint): bigint => tag >> BigInt(TAG_THREAD_BITS);
       const loaded = {
@@ -95,7 +107,7 @@ export class Desks {
         address: BigInt.asUintN(ADDRESS_BITS, word("load")),
       };
       return {
-        thread: { device: focus.device, kernel: focus.kernel, block: focus.block, thread },
+        thread: { device: kernel.device, kernel: kernel.kernel, block, thread },
         ...{ site, draft, address: word("address"), before: value("before"), after: value("after") },
         load:
           word("loadTag") === word("tag")

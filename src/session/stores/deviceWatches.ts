@@ -144,9 +144,10 @@ export class DeviceWatches {
     const { armed, target, breakpoint } = watch;
     if (state.event === "freed") return this.onFreed(watch);
     const [old, verdict] = [armed.bytes, await blame(stop, state, armed, this.parts.coverage)];
-    armed.bytes = await this.target.hook.read(stop, state.seenBytes, target.size);
-    armed.hasBeenCompared = true;
-    if (old.equals(armed.bytes)) return undefined;
+    const bytes = await this.target.hook.read(stop, state.seenBytes, target.size);
+    if (!verdict) this.tellAside(watch, bytes, "by a copy from before its breakpoint was set");
+    Object.assign(armed, { bytes, hasBeenCompared: true });
+    if (!verdict || old.equals(bytes)) return undefined;
     const topFrame = await userFrameLevel(stop, owner);
     const what = await this.judge(watch, old, armed.bytes, { stop, owner, frame: topFrame ?? 0 });
     if (!what) return undefined;

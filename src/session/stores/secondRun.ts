@@ -1,21 +1,21 @@
 /** `stopAtStore`: goes to the store that Find First NaN saw, and says so if this run does not repeat it. */
+import { ignoreRefusal } from "../../errors/debugging";
 import { moduleFileOfFrame } from "../../gdb/frames";
 import { splitName } from "../../host/copies/names";
 import { readSections } from "../../host/cubin/sections";
-import { formatThread, type GpuThread } from "../../protocol/coordinates";
+import { formatDim, formatThread, type GpuThread } from "../../protocol/coordinates";
 import { FORMAT_BITS, FORMAT_NAMES, infinityBits, type FoundStore } from "../../protocol/stores";
 import type { BreakpointController } from "../breakpoints/controller";
 import { threadCondition } from "../breakpoints/threadCondition";
 import type { SessionClient, StopReport } from "../client";
-import { kernelById } from "../grid/residency";
-import type { Window } from "../hook/hook";
+import { kernelById, residentBlocks } from "../grid/residency";
 import { kernelName } from "../hook/launchList";
 import { launchOfKernel } from "../hook/launchNumbers";
 import { recentLaunches } from "../hook/records";
-import { fromLaunch } from "../probes/schedule";
 import { isGpu } from "../scheduler";
 import { frameOf } from "../stack";
 import { readIn, type Stop } from "../stop";
+import { inspect } from "../values/inspector";
 
 const CAUSES = "Random numbers without a seed, atomics and timing can each make two runs differ.";
 
@@ -28,24 +28,23 @@ function valueCondition({ register, isHigh, format, kind }: FoundStore): string 
 }
 
 export class SecondRun {
-  private phase: "waiting" | "aimed" | "over" = "waiting";
-  private lookAgainAt: number;
+  private phase: "waiting" | "approaching" | "aimed" | "over" = "waiting";
+  private address = 0n;
 
   constructor(
     private readonly store: FoundStore,
     private readonly breakpoints: BreakpointController,
     private readonly client: SessionClient,
-  ) {
-    this.lookAgainAt = store.launch + 1;
-  }
+  ) {}
 
   /** Until then no kernel may run as a copy, whose instructions lie elsewhere. */
   get isOver(): boolean {
     return this.phase === "over";
   }
 
-  get windows(): Window[] {
-    return this.isOver ? [] : [fromLaunch(this.lookAgainAt)];
+  /** The host waits for that launch. */
+  awaits(launch: number): boolean {
+    return !this.isOver && launch === this.store.launch;
   }
 
   /** For a stop at a breakpoint or a kernel's start. Gives the one to show, if any. */
@@ -57,6 +56,7 @@ export class SecondRun {
       return undefined;
     }
     if (reason !== "instruction breakpoint" || breakpointIds) return report;
+    if (this.phase === "approaching") return void this.aimAtStore();
     const { kind, format, launch } = this.store;
     const reached = (await launchOfKernel(stop, await kernelById(stop, owner.kernel)))?.launch ?? launch;
     if (reached !== launch)
@@ -64,24 +64,27 @@ export class SecondRun {
         reason: "pause",
         owner,
         description: "Not repeated",
-        text: this.giveUp(`the store comes in launch ${reached}`),
+        text: this.giveUp(`the thread comes here in launch ${reached}`),
       };
     this.phase = "over";
+    // A condition that fails also stops, and has said why.
+    const holds = await inspect({ stop, owner, frame: 0 }, (language) =>
+      language.holds(valueCondition(this.store)),
+    ).catch(ignoreRefusal);
+    if (!holds) return report;
     const text = `In launch ${launch}, ${formatThread(owner)} is about to store ${this.what} (${FORMAT_NAMES[format]}), as in the first run.`;
     this.client.print("console", `${text}\n`);
     const exceptionName = kind === "nan" ? "NaN" : "Infinity";
     return { reason: "exception", owner, exceptionName, description: exceptionName, text };
   }
 
-  /** For a launch that the hook holds. Gives the text of a stop, once the store is known not to have come. */
-  async onHeld(stop: Stop, held: number): Promise<string | undefined> {
-    if (this.isOver || held <= this.store.launch) return undefined;
-    const record = (await recentLaunches(stop)).find(({ launch }) => launch === this.store.launch);
-    this.lookAgainAt = held + 1;
-    if (record?.progress === "unfinished") return undefined;
+  /** Gives the text of a stop, if that was the launch and the store has not come. */
+  async onFinished(stop: Stop, launch: number): Promise<string | undefined> {
+    if (!this.awaits(launch)) return undefined;
+    const record = (await recentLaunches(stop)).find((each) => each.launch === launch);
     const other =
       record && this.phase === "waiting"
-        ? `launch ${record.launch} was ${await kernelName(stop, record)}, with other code`
+        ? `launch ${launch} was ${await kernelName(stop, record)}, with other code`
         : undefined;
     this.breakpoints.forgetOneRun();
     return this.giveUp(other);
@@ -119,11 +122,21 @@ export class SecondRun {
     const { address: at } = await frameOf({ stop, owner, frame: 0 });
     if (!kernel || at < kernel.address || at >= kernel.address + BigInt(kernel.bytes.length)) return;
     if (own?.bytes.toString("hex", store.offset, store.offset + store.code.length / 2) !== store.code) return;
+    this.address = own.address + BigInt(store.offset);
+    const resident = await residentBlocks(stop, await kernelById(stop, owner.kernel));
+    if (resident.some((block) => formatDim(block) === formatDim(store.block))) return this.aimAtStore();
+    // Blocks that start while cuda-gdb steps others over their last instruction meet no breakpoint.
+    this.phase = "approaching";
+    this.breakpoints.keepUntilHit({ target: { kind: "instruction", address: at }, condition: this.isOwnThread });
+  }
+
+  private get isOwnThread(): string {
+    return threadCondition(formatThread(this.store)).condition;
+  }
+
+  private aimAtStore(): void {
     this.phase = "aimed";
-    const condition = `${threadCondition(formatThread(store)).condition} && ${valueCondition(store)}`;
-    this.breakpoints.keepUntilHit({
-      target: { kind: "instruction", address: own.address + BigInt(store.offset) },
-      condition,
-    });
+    const condition = `${this.isOwnThread} && ${valueCondition(this.store)}`;
+    this.breakpoints.keepUntilHit({ target: { kind: "instruction", address: this.address }, condition });
   }
 }

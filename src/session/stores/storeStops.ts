@@ -2,7 +2,7 @@
 import type { CudaFocus } from "../../gdb/cuda";
 import { isInlinedIn } from "../../gdb/frames";
 import { splitName } from "../../host/copies/names";
-import { formatThread } from "../../protocol/coordinates";
+import { formatThread, warpIndex, type GpuThread } from "../../protocol/coordinates";
 import type { LaunchConfig } from "../../protocol/launch";
 import { STORE_EVENT, type StoreEvent } from "../../protocol/stores";
 import type { Breakpoint, BreakpointList } from "../breakpoints/list";
@@ -13,19 +13,26 @@ import { launchOfKernel } from "../hook/launchNumbers";
 import type { WishedChecks } from "../probes/choice";
 import { isUserCode, readStack } from "../stack";
 import type { Stop, Target } from "../stop";
+import { isToolkitSource } from "../toolkitSource";
 import { Coverage } from "./coverage";
-import { Desks } from "./desks";
+import { Desks, type Trapped } from "./desks";
 import { DeviceWatches } from "./deviceWatches";
 import { NonFiniteStops } from "./nonFinite";
 
 const EXCEPTION_NAMES = { nan: "NaN stored", inf: "Infinity stored" };
 const NO_LINE = "The kernel has no line information: build it with -lineinfo, or give its compile command.";
 
+async function warpKey(stop: Stop, { kernel, block, thread }: GpuThread): Promise<string> {
+  return [kernel, block, warpIndex(thread, await kernelById(stop, kernel))].join();
+}
+
 export class StoreStops {
   readonly desks = new Desks();
   readonly coverage: Coverage;
   readonly watches: DeviceWatches;
   readonly nonFinite: NonFiniteStops;
+  /** The warps that were let go before the debugger had reported their trap, which it may still do. */
+  private readonly released = new Set<string>();
   private hasToldOfNoHook = false;
   private filtersKey = "";
 
@@ -54,6 +61,7 @@ export class StoreStops {
       watches,
       kinds,
       key,
+      isToolkit: (path) => isToolkitSource(this.target.paths, path),
       includes: (kernel) => watches || kinds.some((kind) => nonFinite.isSought(kind, kernel)),
     };
   }
@@ -89,14 +97,32 @@ export class StoreStops {
 
   onProcessEnded(): void {
     this.desks.forgetAll();
+    this.released.clear();
     this.watches.onProcessEnded();
     this.nonFinite.onProcessEnded();
   }
 
-  /** Nothing unless a check has made this trap. Otherwise the stop that it calls for, if any. */
-  async onTrap(stop: Stop, focus: CudaFocus): Promise<{ report?: StopReport } | undefined> {
-    const trapped = await this.desks.trappedAt(stop, focus);
-    if (!trapped) return undefined;
+  /**
+   * For a SIGTRAP. Nothing if no check has a finding, and none has made this trap. Otherwise the stop that is called
+   * for, if any.
+   */
+  async onTrap(stop: Stop, focus: CudaFocus | undefined): Promise<{ report?: StopReport } | undefined> {
+    if (!this.desks.areInUse) return undefined;
+    const named = focus && (await warpKey(stop, focus));
+    const trapped = await this.desks.trappedAt(stop);
+    const wasReleased = named !== undefined && this.released.delete(named);
+    if (!trapped) return wasReleased ? {} : undefined;
+    const key = await warpKey(stop, trapped.thread);
+    if (key !== named) this.released.add(key);
+    return { report: await this.judge(stop, trapped) };
+  }
+
+  /** Before the program goes on. A step takes a warp over its trap without a word. */
+  async sweep(stop: Stop): Promise<StopReport | undefined> {
+    return (await this.onTrap(stop, undefined))?.report;
+  }
+
+  private async judge(stop: Stop, trapped: Trapped): Promise<StopReport | undefined> {
     const { thread: owner, site, draft } = trapped;
     const [running, { frames }] = await Promise.all([kernelById(stop, owner.kernel), readStack(stop, owner)]);
     const frame = frames.find((each) => isUserCode(stop, owner, each)) ?? frames[0] ?? { level: 0, address: 0n };
@@ -113,7 +139,7 @@ export class StoreStops {
     const isOnePlace =
       users.length === 1 && frames.slice(0, frame.level).every((each, at) => isInlinedIn(each, frames[at + 1]));
     await trapped.release(site.finite && (isOnePlace ? "for good" : "for this launch"));
-    if (!found && hits.length === 0) return {};
+    if (!found && hits.length === 0) return undefined;
     const { launch } = (await launchOfKernel(stop, running)) ?? {};
     const who = `${formatThread(owner)} of ${launch ? `launch ${launch} (${name})` : name}`;
     const changed = hits.map((hit) => hit.text).join("; ");
@@ -126,16 +152,9 @@ export class StoreStops {
     this.client.print("console", `${text}\n`);
     this.client.notify(STORE_EVENT, { kind: site.finite?.kind ?? "change", text, launch, rerun } satisfies StoreEvent);
     const report = { owner, text, topFrame: frame.level };
-    if (!site.finite)
-      return {
-        report: {
-          ...report,
-          reason: "data breakpoint",
-          description: changed,
-          breakpointIds: hits.map(({ watch }) => watch.breakpoint.id),
-        },
-      };
+    const breakpointIds = hits.map(({ watch }) => watch.breakpoint.id);
+    if (!site.finite) return { ...report, reason: "data breakpoint", description: changed, breakpointIds };
     const exceptionName = EXCEPTION_NAMES[site.finite.kind];
-    return { report: { ...report, reason: "exception", exceptionName, description: exceptionName } };
+    return { ...report, reason: "exception", exceptionName, description: exceptionName };
   }
 }

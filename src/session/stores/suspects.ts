@@ -31,18 +31,24 @@ export async function armingAt(stop: Stop): Promise<Arming> {
   return { launches, unfinished, hasBeenCompared: false };
 }
 
-export async function blame(stop: Stop, state: HookState, arming: Arming, coverage: Coverage): Promise<Verdict> {
+/** Nothing for a copy that had returned before the breakpoint was set, though its bytes had yet to arrive. */
+export async function blame(
+  stop: Stop,
+  state: HookState,
+  arming: Arming,
+  coverage: Coverage,
+): Promise<Verdict | undefined> {
   const moment = MOMENTS[Number(state.moment)];
   const queued = arming.unfinished.filter((launch) => launch > state.settled);
   const after = Math.max(arming.launches, Number(state.settled));
   const [first = after + 1, last] = [queued[0], state.launches > after ? state.launches : queued.at(-1)];
   if (last === undefined) {
-    const otherwise = arming.hasBeenCompared ? "" : ", by work that was queued before the breakpoint was set";
-    const text =
-      moment === "after copy"
-        ? "by this call."
-        : `before this call${otherwise || ", and not in a launch or a copy"}. Host code can change managed memory, and another process shared memory.`;
-    return { text, wasQueued: false };
+    if (moment === "after copy") return { text: "by this call.", wasQueued: false };
+    if (!arming.hasBeenCompared && !state.isManaged) return undefined;
+    const writer = state.isManaged
+      ? "Host code can write managed memory."
+      : "Another process or device may share this memory.";
+    return { text: `before this call, and not in a launch or a copy. ${writer}`, wasQueued: false };
   }
   const record = first === last ? (await recentLaunches(stop)).find(({ launch }) => launch === last) : undefined;
   const where =
@@ -54,7 +60,7 @@ export async function blame(stop: Stop, state: HookState, arming: Arming, covera
     const text = `in ${where}, or in a copy queued with ${launch ? "it" : "them"}. That work was under way when the breakpoint was set. Restart to stop at the store.`;
     return { text, launch, wasQueued: true };
   }
-  if (!record || moment !== "after launch")
+  if (record?.progress !== "finished" || moment !== "after launch")
     return {
       text: `in ${where}${moment === "after copy" ? " or by this call" : ""}, which ran too long to wait for.`,
       launch,

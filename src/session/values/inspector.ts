@@ -56,7 +56,7 @@ export async function languageAt(
   const revisit: Revisit = (job, next) => again((language) => job((language as Cpp).display), next);
   return new Cpp(
     new Display(reader, radix, revisit),
-    new Names(new FrameVariables(reader, here), frame, here),
+    new Names(new FrameVariables(reader, here, frame), frame, here),
     frame,
     effects,
   );

@@ -63,6 +63,6 @@ export async function rehearse(real: Gdb, site: Site): Promise<void> {
     const types = new TypeReader(gdb, PLATFORM, facts.types, true, () => Promise.resolve());
     const reader = new Reader(gdb, context, types, new Memory(gdb, context));
     const display: Display = new Display(reader, undefined, (job) => job(display));
-    await describeLocals(display, new Names(new FrameVariables(reader, facts), frame, facts), frame);
+    await describeLocals(display, new Names(new FrameVariables(reader, facts, frame), frame, facts), frame);
   }
 }

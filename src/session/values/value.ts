@@ -28,6 +28,8 @@ export interface Value<Of extends Type = Type> {
   bits?: bigint;
   /** What the debugger has just printed for it, which saves asking. */
   printed?: string;
+  /** The debugger would read another variable's register for it. */
+  isCorrected?: boolean;
   /** The width of a bit-field, which decides what it is promoted to. */
   bitWidth?: number;
 }

@@ -83,6 +83,7 @@ const note = (field: DeskField, value: string, offset = 0, width = 64): string =
 function trap(site: number, label: string): string {
   return `${note("site", `${site}`)} ${note("address", "_at")} mov.u64 _a, %gridid; ${note("grid", "_a")}
     ${inOneWord("ctaid")} ${note("block", "_a")} ${inOneWord("tid")} ${note("thread", "_a")} membar.gl;
+    ${note("filledBy", "_ticket")} membar.gl;
     ${label}: brkpt; ld.volatile.global.u64 _a, ${desk("holder")}; setp.eq.and.u64 _p, _a, _ticket, _own; ${anyLane("_p", label)}`;
 }
 

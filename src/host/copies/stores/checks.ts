@@ -21,18 +21,21 @@ import {
   widthOfType,
   type Access,
   type FunctionBody,
+  type SourcePlace,
   type Statement,
 } from "./statements";
 
 export interface Checks {
   watches: boolean;
   kinds: NonFinite[];
+  /** A store that is inlined from such a file counts as its caller's. */
+  isToolkit(path: string): boolean;
 }
 
 export interface Site {
   /** The kernel or function that has it, mangled. */
   owner: string;
-  /** A real path. For inlined code it is the outermost caller's. */
+  /** A real path. */
   path?: string;
   line?: number;
   /** In bytes. */
@@ -97,7 +100,7 @@ class Checker {
       if (!access || access.address.includes("lanewise_") || this.flow.isOnStack(body, statement, access)) continue;
       const isLoad = /^(ld|shfl)/.test(statement.name);
       const text = isLoad ? this.load(body, statement, access) : this.store(body, statement, access);
-      if (text) replaced.set(statement, text);
+      if (text) replaced.set(statement, isLoad ? text : this.atUsersLine(statement, text));
       if (text && !isLoad) parting.add(statement);
     }
     if (replaced.size === 0) return body.item;
@@ -114,13 +117,26 @@ class Checker {
     return { ...body.item, text: [...pieces, text.slice(at)].join("") };
   }
 
-  private site(body: FunctionBody, { name, outerPlace }: Statement, access: Access, finite?: Site["finite"]): number {
-    const place = outerPlace && { path: this.ptx.files.get(outerPlace.file)?.path, line: outerPlace.line };
+  private usersPlace({ places }: Statement): SourcePlace | undefined {
+    return places.find(({ file }) => !this.checks.isToolkit(this.ptx.files.get(file)?.path ?? "")) ?? places[0];
+  }
+
+  /** With -lineinfo, cuda-gdb has no frames for inlined calls, and would show the trap in the toolkit's header. */
+  private atUsersLine(statement: Statement, text: string): string {
+    const place = this.usersPlace(statement);
+    return !place || place === statement.places[0]
+      ? text
+      : `.loc ${place.file} ${place.line} 0\n${text}\n.loc ${statement.location}`;
+  }
+
+  private site(body: FunctionBody, statement: Statement, access: Access, finite?: Site["finite"]): number {
+    const own = this.usersPlace(statement);
+    const place = own && { path: this.ptx.files.get(own.file)?.path, line: own.line };
     return (
       this.code.sites.push({
         ...place,
         owner: body.item.name,
-        isTile: name === "wmma",
+        isTile: statement.name === "wmma",
         size: sizeOf(access),
         space: access.space ?? "generic",
         finite,

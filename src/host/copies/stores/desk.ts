@@ -1,7 +1,7 @@
 /**
  * What checked stores share with the adapter, after the gates in `lanewise_state`. A warp with a finding takes the
  * desk, fills it in, and traps again and again until the adapter has cleared it. So no finding is lost when the
- * debugger names only one of several warps.
+ * debugger names only one of several warps, or steps over the trap.
  */
 import { MAX_WATCHES } from "../../../protocol/stores";
 
@@ -14,7 +14,7 @@ const VALUE_WORDS = 4;
 const FIELDS = {
   /** The adapter's: the least and greatest watched address, and then each watch's start and end. */
   ...{ hull: 2, watches: 2 * MAX_WATCHES },
-  ...{ tickets: 1, holder: 1, site: 1, grid: 1, block: 1, thread: 1, address: 1 },
+  ...{ tickets: 1, holder: 1, filledBy: 1, site: 1, grid: 1, block: 1, thread: 1, address: 1 },
   ...{ before: VALUE_WORDS, after: VALUE_WORDS },
   /** The thread's own tag, and what its slot of `lanewise_loads` held. */
   ...{ tag: 1, loadTag: 1, load: 1 },

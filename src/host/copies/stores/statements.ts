@@ -13,9 +13,9 @@ export interface Statement {
   operands: string[];
   /** The same for statements that no label or branch parts. */
   block: number;
-  /** Of the last `.loc`, and that of the outermost function which it is inlined in. */
-  place?: SourcePlace;
-  outerPlace?: SourcePlace;
+  /** The text of the last `.loc`. Its line comes first in `places`, and then each call that it is inlined at. */
+  location?: string;
+  places: SourcePlace[];
   /** Gives an operand's register or parameter a name that no other in the function has. */
   resolve: (name: string) => string;
 }
@@ -58,9 +58,9 @@ export function readBody(item: Item): FunctionBody {
     ([, name = ""]) => name,
   );
   const [statements, widths]: [Statement[], Map<string, number>] = [[], new Map<string, number>()];
-  const outerPlaces = new Map<string, SourcePlace>();
+  const chains = new Map<string, SourcePlace[]>();
   let scopes: Map<string, string>[] = [new Map<string, string>()];
-  let [block, places]: [number, Pick<Statement, "place" | "outerPlace">] = [0, {}];
+  let [block, places]: [number, Pick<Statement, "location" | "places">] = [0, { places: [] }];
   for (const match of item.text.slice(bodyAt).matchAll(PIECE)) {
     const { brace, location, directive, label, guard, opcode, operands = "" } = match.groups ?? {};
     if (brace) scopes = brace === "{" ? [new Map<string, string>(), ...scopes] : scopes.slice(1);
@@ -68,8 +68,8 @@ export function readBody(item: Item): FunctionBody {
     if (location) {
       const [own = "", caller] = location.match(/\d+\s+\d+\s+\d+/g)?.map((each) => each.replace(/\s+/g, " ")) ?? [];
       const [file = 0, line = 0] = own.split(" ").map(Number);
-      places = { place: { file, line }, outerPlace: outerPlaces.get(caller ?? "") ?? { file, line } };
-      if (places.outerPlace) outerPlaces.set(own, places.outerPlace);
+      places = { location, places: [{ file, line }, ...(chains.get(caller ?? "") ?? [])] };
+      chains.set(own, places.places);
     }
     const [, type = "", names = ""] = /^\.(?:reg|param)\b.*\.(\w+)\s+([^.]*)$/s.exec(directive ?? "") ?? [];
     for (const name of names.match(/(?<![<[\w])[%\w$]+/g) ?? []) {

@@ -26,8 +26,10 @@ async function unnamed(
   const typeName = parseTypeName(local.type);
   const builtin = typeName.derivations.length === 0 ? builtinType(typeName.base, reader.types.platform) : undefined;
   const shown = { name, type: spellType(typeName) };
-  // See wideRegisters.ts.
-  const mayBeFalse = reader.context.frame > 0 && storageOf(typeName) === "register" && (builtin?.size ?? 8) === 8;
+  // See wideRegisters.ts and misplaced.ts.
+  const storage = storageOf(typeName);
+  const isWide = reader.context.frame > 0 && storage === "register" && (builtin?.size ?? 8) === 8;
+  const mayBeFalse = isWide || (reader.onGpu && (storage === undefined || storage === "generic"));
   if (mayBeFalse || reader.driverCall) return { ...shown, text: "<unavailable>", unreadable: true };
   const text = local.text ?? (await print()) ?? "{…}";
   const bits = builtin && isNumber(builtin) ? parsePrinted(builtin, text) : undefined;

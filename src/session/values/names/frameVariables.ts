@@ -1,10 +1,12 @@
 /** The variables that a frame's own code declares or captures, and the members that it reaches through `this`. */
 import { debuggingErrors, ignoreRefusal } from "../../../errors/debugging";
+import type { Frame } from "../../../gdb/frames";
 import { parseTypeName, storageOf } from "../../../gdb/typeNames";
 import { listLocals, type Local } from "../../../gdb/variables";
 import type { Facts } from "../knowledge";
+import { correctionOf, readParts, type Correction } from "../misplaced";
 import type { Field, Reader } from "../reader";
-import { asSpace, type RecordType, type Type } from "../types/type";
+import { asSpace, isScalar, type RecordType, type Type } from "../types/type";
 import { LAMBDA } from "../types/typeReader";
 import { hasKind, type DebuggerPlace, type Value } from "../value";
 
@@ -22,6 +24,7 @@ export class FrameVariables {
   constructor(
     private readonly reader: Reader,
     private readonly here: Facts,
+    private readonly frame: Frame,
   ) {}
 
   /** With the values that they have now. */
@@ -37,7 +40,10 @@ export class FrameVariables {
 
   /** A reference is still one. `printed` is the variable's text from a listing of this job. */
   async stored({ name, type: listed, text }: Local, reader: Reader, printed?: string): Promise<Value> {
-    const storage = storageOf(parseTypeName(listed));
+    const said = storageOf(parseTypeName(listed));
+    // The debugger names no storage for a variable that moves between registers, and for such a pointer its target's.
+    const moves = reader.onGpu && (said === undefined || said === "generic");
+    const storage = moves && text !== undefined ? "register" : said;
     if (reader.driverCall && !asSpace(storage)) throw debuggingErrors.registerLost(name, reader.driverCall);
     const place: DebuggerPlace = { kind: "debugger", expression: name, storage };
     // The listing has no text for an aggregate, so its address need not wait for its type.
@@ -45,10 +51,20 @@ export class FrameVariables {
       this.typeOf(name, listed),
       text === undefined && !listed.includes("&") ? reader.addressIn({ place }) : undefined,
     ]);
+    const correction = moves && isScalar(type) ? await this.correctionOf(name, type.size) : undefined;
+    if (correction === "lost") return { type, witness: name, place, printed: "<optimized out>", isCorrected: true };
+    if (correction) {
+      const bits = reader.isDry ? 1n : BigInt.asUintN(8 * type.size, await readParts(reader, correction));
+      return { type, witness: name, bits, isCorrected: true };
+    }
     const isInMemory = address && (type.kind === "record" || type.kind === "array");
     return isInMemory
       ? { type, witness: name, place: { kind: "memory", ...address } }
       : reader.settled({ type, witness: name, place, printed });
+  }
+
+  private correctionOf(name: string, size: number): Promise<Correction | undefined> {
+    return this.here.once(`correction ${name}`, () => correctionOf(this.reader, this.frame, name, size));
   }
 
   private async typeOf(name: string, listed: string): Promise<Type> {
@@ -78,7 +94,7 @@ export class FrameVariables {
     if (local) {
       const stored = await this.stored(local, reader);
       const value = await reader.referent(stored);
-      return { value, isImplicit: reader.onGpu && value !== stored };
+      return { value, isImplicit: reader.onGpu && (value !== stored || !!stored.isCorrected) };
     }
     const self = async (from: Reader): Promise<Value<RecordType> | undefined> => {
       const pointer = name === "this" ? undefined : (await this.find("this", from))?.value;

@@ -9,7 +9,7 @@ import { demangle } from "../../../gdb/symbols";
 import { bareName, innerType, parseTypeName, spellType, storageOf, type TypeName } from "../../../gdb/typeNames";
 import { evaluateInteger } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";
-import { builtinType, type Platform } from "./builtins";
+import { builtinType, commonTypedef, type Platform } from "./builtins";
 import { findWitness, membersOfBase } from "./hostLookup";
 import { asSpace, type Base, type Member, type PointerType, type Type } from "./type";
 import { isIdentifier, witnessOfMember, witnessOfTarget } from "./witnesses";
@@ -75,6 +75,9 @@ export class TypeReader {
     }
     const builtin = derivation ? undefined : builtinType(type.base, this.platform);
     if (builtin) return builtin;
+    // A register has one of the debugger's own types, such as uint32_t, which is no typedef.
+    const fixed = !derivation && isResolved && !body ? commonTypedef(type.base) : undefined;
+    if (fixed) return fixed;
     if (derivation || (isResolved && !body)) return { kind: "opaque", name, size: await this.sizeOf(witness) };
     const shown = await this.readable(name);
     if (body?.kind === "record") return this.record(shown, body, witness);
