@@ -4,6 +4,8 @@ import { refusal } from "./userError";
 const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
 
 export const gridErrors = {
+  noSuchElement: (at: number[], shape: number[]) =>
+    refusal(`An array of ${shape.join(" × ")} has no element [${at.join("][")}].`),
   tooLarge: (bytes: number, limit: number) =>
     refusal(
       `That is ${mebibytes(bytes)}, and the limit is ${mebibytes(limit)}. Read a part: pointer + offset, and a smaller shape.`,

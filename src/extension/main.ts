@@ -18,6 +18,7 @@ import { LAUNCH_FEATURES } from "./launches/features";
 import { registerNsight } from "./nsight";
 import { registerLiteralLaunch } from "./run/configurations";
 import { registerRunTerminal } from "./run/runTerminal";
+import { STORE_FEATURES } from "./stores/features";
 import { registerArrayViewer } from "./values/arrayViewer";
 import { registerLaneWatch } from "./values/laneWatch";
 import { registerWarpSummaries } from "./values/warpSummaries";
@@ -39,6 +40,7 @@ const FEATURES: Feature[] = [
   registerLiteralLaunch,
   registerRunTerminal,
   ...LAUNCH_FEATURES,
+  ...STORE_FEATURES,
   ...FAULT_FEATURES,
   ...BUILD_FEATURES,
   ...WINDOWS_FEATURES,

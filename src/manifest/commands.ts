@@ -38,6 +38,11 @@ const COMMANDS = {
   reloadKernel: { title: "Reload Kernel", icon: "$(flame)", when: launched },
   captureGrid: { title: "Capture the Whole Grid…", when: `isWorkspaceTrusted && (${launched} || ${inCudaSource})` },
   toggleDebugCopies: { title: "Toggle -G Copies of Optimised Kernels", when: launched },
+  findFirstNan: { title: "Find First NaN", when: "isWorkspaceTrusted" },
+  findFirstInfinity: { title: "Find First NaN or Infinity", when: "isWorkspaceTrusted" },
+  ignoreStore: { title: "Ignore This Place's NaN or Infinity", when: onGpu },
+  unignoreStores: { title: "Stop at Ignored Places Again…", when: "true" },
+  removeWatchedElements: { title: "Stop Watching Array Elements…", when: launched },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;

@@ -14,15 +14,17 @@ import { arrayReport } from "./tables";
 /** A number, or an expression to evaluate in the frame. */
 const extent = z.union([z.number(), expressionText]);
 
+export const arraySchema = z.object({
+  expression: expressionText,
+  shape: z.array(extent).min(1).max(3).optional(),
+  pitch: extent.optional(),
+  slicePitch: extent.optional(),
+  elementType: z.enum(ELEMENT_TYPES).optional(),
+});
+
 export const array = operation({
   name: "array",
-  schema: z.object({
-    expression: expressionText,
-    shape: z.array(extent).min(1).max(3).optional(),
-    pitch: extent.optional(),
-    slicePitch: extent.optional(),
-    elementType: z.enum(ELEMENT_TYPES).optional(),
-  }),
+  schema: arraySchema,
   needs: "stop",
   run: async (call, request) => readArray(await call.context(), request),
   respond: ({ bytes, ...described }): ArrayResult => ({ ...described, data: bytes.toString("base64") }),

@@ -2,8 +2,11 @@ import * as z from "zod";
 import { storeErrors } from "../errors/stores";
 import { UserError } from "../errors/userError";
 import { expressionText } from "../protocol/limits";
+import { subscripted } from "../protocol/stores";
 import type { BreakpointSpec } from "../session/breakpoints/list";
+import { elementAt } from "../session/memory/array";
 import { watchTargetOf } from "../session/stores/watchTarget";
+import { arraySchema } from "./array";
 import { operation } from "./operation";
 
 const GROUP = "cuda watch";
@@ -15,11 +18,14 @@ export const watch = operation({
   name: "watch",
   schema: z.object({
     expression: expressionText.optional(),
+    /** In place of `expression`. */
+    element: z.object({ array: arraySchema, at: z.array(z.number().int().nonnegative()) }).optional(),
     condition: expressionText.optional(),
     remove: z.boolean().default(false),
   }),
   needs: "session",
-  async run(call, { expression, condition, remove }) {
+  async run(call, { element, condition, remove, ...named }) {
+    const expression = element ? subscripted(element.array.expression, element.at) : named.expression;
     const { breakpoints: list } = call.session.wishes;
     const replace = async (specs: BreakpointSpec[]): Promise<void> => {
       list.replace(GROUP, specs);
@@ -31,9 +37,13 @@ export const watch = operation({
     if (remove) await replace(others);
     else if (expression !== undefined) {
       call.session.requireLive();
-      const target = await watchTargetOf(await call.context(), expression);
+      const context = await call.context();
+      const target = await watchTargetOf(
+        context,
+        element ? await elementAt(context, element.array, element.at) : expression,
+      );
       if (!("kind" in target)) throw storeErrors.onHost(expression);
-      await replace([...others, { target, condition }]);
+      await replace([...others, { target: { ...target, expression }, condition }]);
       const status = list.membersOf(GROUP).at(-1)?.status;
       if (status?.state === "failed") await replace(before).then(() => Promise.reject(new UserError(status.message)));
     }

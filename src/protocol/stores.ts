@@ -29,6 +29,16 @@ export function nonFiniteName(format: FloatFormat, bits: bigint): string {
   return bits >> BigInt(FORMAT_BITS[format] - 1) ? "minus infinity" : "infinity";
 }
 
+/** `p,256` is subscripted as `p`. */
+export function operandOf(expression: string): string {
+  const [, base = expression] = /^([\w.:>[\]-]+)\s*,/.exec(expression) ?? [];
+  return /^[\w:]([\w.:[\]]|->)*$/.test(base) ? base : `(${base})`;
+}
+
+export function subscripted(expression: string, at: number[]): string {
+  return `${operandOf(expression)}[${at.join("][")}]`;
+}
+
 /** A store that is passed over. It is known by its code, which an edit above it leaves the same. */
 export interface IgnoredStore {
   kind: NonFinite;

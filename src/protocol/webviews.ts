@@ -41,7 +41,7 @@ export type ArrayData = Omit<ArrayResult, "data"> & { bytes: Uint8Array };
 export type ToArrayViewer =
   { kind: "query"; query: ArrayQuery } | { kind: "notice"; text: string } | { kind: "array"; array: ArrayData };
 
-export type FromArrayViewer = { kind: "query"; query: ArrayQuery } | { kind: "save" };
+export type FromArrayViewer = { kind: "query"; query: ArrayQuery } | { kind: "save" } | { kind: "watch"; at: number[] };
 
 export type CaptureData = CaptureSummary & { bytes: Uint8Array; states: Uint8Array };
 

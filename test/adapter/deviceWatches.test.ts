@@ -65,6 +65,16 @@ test("one on a range or from the console finds its allocation again after a rest
   assert.match(await nextStop(session), /^The range ADDRESS \+ 4 changed from 0x0 to 0x40200000 by this call/);
 });
 
+test("an element of an array view is watched through its shape, pitch and type", async (t) => {
+  const session = await atAllocated(t);
+  const array = { expression: "cells", shape: [100, 2], pitch: 12, elementType: "float" };
+  assert.deepEqual(await session.request("cuda/watch", { element: { array, at: [7, 1] } }), {
+    watches: [{ expression: "cells[7][1]" }],
+  });
+  assert.match(await session.refusal("cuda/watch", { element: { array, at: [7, 2] } }), /100 × 2 has no element/);
+  assert.equal(await nextStop(session), "cells[7][1] changed from 0 to 2.5 by this call.");
+});
+
 test("what cannot be watched is refused with its cause", async (t) => {
   const session = await atAllocated(t);
   const frameId = (await session.top()).id;

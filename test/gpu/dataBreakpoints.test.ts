@@ -159,6 +159,17 @@ test("one that is set in a running kernel names that launch, and a restart stops
   assert.equal(await session.finish(), 0);
 });
 
+test("an element of an array view is watched as a half, from a kernel", async (t) => {
+  const session = await DebugSession.launchAndStop(t, built("stores.cu", [], { args: ["plain", "fill"] }), {
+    "stores.cu": ["after"],
+  });
+  await session.setBreakpoints("stores.cu", []);
+  await session.request("cuda/watch", {
+    element: { array: { expression: "cells", shape: [32, 64], elementType: "half" }, at: [0, 2] },
+  });
+  assert.match(await nextStop(session), /^cells\[0\]\[2\] changed from [\d.]+e-0?8 to 0 by this call/);
+});
+
 test("one that is set in a kernel catches a later launch, and $launch spares the others", async (t) => {
   const session = await DebugSession.launchAndStop(t, built("drift.cu"), { "drift.cu": ["clobber"] });
   await session.setBreakpoints("drift.cu", []);

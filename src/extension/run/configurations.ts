@@ -93,7 +93,7 @@ export function without({ folder, config }: Launch, ...attributes: string[]): La
 export async function endForRerun(session: vscode.DebugSession): Promise<Launch> {
   await vscode.debug.stopDebugging(session).then(undefined, () => undefined);
   const launch = { folder: session.workspaceFolder, config: session.configuration };
-  return without(launch, "coreFile", "runTo", "stopAtLaunch", "stopAtStore", "capture");
+  return without(launch, "coreFile", "runTo", "stopAtLaunch", "stopAtStore", "capture", "ignoredStores");
 }
 
 /** Starts a resolved configuration. VS Code would take a `${…}` in a file's name for a variable, so that goes encoded. */

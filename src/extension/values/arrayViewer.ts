@@ -6,6 +6,7 @@ import { encodeNpy } from "../../protocol/npy";
 import type { ArrayData, ArrayQuery, FromArrayViewer, Ready, ToArrayViewer } from "../../protocol/webviews";
 import type { Connection } from "../connection";
 import { Refresher } from "../refresher";
+import { watchElement } from "../stores/watchedElements";
 import { registerCommand } from "../workbench";
 import { toArrayRequest } from "./arrayQuery";
 import { chosenExpression, type ExpressionSource } from "./chosenExpression";
@@ -60,6 +61,8 @@ class ArrayViewer {
 
   private async receive(message: FromArrayViewer | Ready): Promise<void> {
     if (message.kind === "save") return this.shown && this.save(this.shown);
+    if (message.kind === "watch")
+      return watchElement(this.connection, { array: toArrayRequest(this.query), at: message.at });
     if (message.kind === "query") this.query = message.query;
     else this.post({ kind: "query", query: this.query });
     this.panel.title = this.query.expression;

@@ -1,6 +1,7 @@
 /** Reads a pointer or array as a tensor. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { gridErrors } from "../../errors/grid";
+import { storeErrors } from "../../errors/stores";
 import { decodeElements, ELEMENT_SIZES, elementStatistics, type ElementType } from "../../protocol/elements";
 import { formatAddress } from "../../protocol/hex";
 import { MAX_ARRAY_BYTES, type ArrayRequest, type ArrayResult } from "../../protocol/messages";
@@ -94,6 +95,33 @@ async function readPacked(context: Context, layout: Layout): Promise<Buffer> {
     bytes.copy(packed, row * rowBytes, start, start + rowBytes);
   }
   return packed;
+}
+
+const C_NAMES: Partial<Record<ElementType, string>> = {
+  half: "__half",
+  bf16: "__nv_bfloat16",
+  fp8_e4m3: "__nv_fp8_e4m3",
+  fp8_e5m2: "__nv_fp8_e5m2",
+};
+
+/** An expression for the memory of one element. `at` has a subscript for each dimension. */
+export async function elementAt(context: Context, request: ArrayRequest, at: number[]): Promise<string> {
+  const layout = await inspect(await frameKnowing(context, request.expression), (language) =>
+    layOut(language, request),
+  );
+  const { place, shape, elementType, offsetOf } = layout;
+  if (at.length !== shape.length || at.some((index, axis) => index >= (shape[axis] ?? 0)))
+    throw gridErrors.noSuchElement(at, shape);
+  if (place.space === "shared" || place.space === "local") throw storeErrors.notInGlobalMemory(false, place.space);
+  const [size, [columns = 1, rows = 1], [column = 0, row = 0, slice = 0]] = [
+    ELEMENT_SIZES[elementType],
+    shape.toReversed(),
+    at.toReversed(),
+  ];
+  const { pitch = columns * size, slicePitch = pitch * rows } = layout;
+  const offset = offsetOf ? offsetOf(at) * size : slice * slicePitch + row * pitch + column * size;
+  const type = C_NAMES[elementType] ?? (/int/.test(elementType) ? `${elementType}_t` : elementType);
+  return `*(${type}*)${formatAddress(place.address + BigInt(offset))}`;
 }
 
 export async function readArray(

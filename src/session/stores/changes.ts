@@ -1,5 +1,6 @@
 /** Which numbers of a watched value differ between two readings of its bytes. */
 import { formatAddress } from "../../protocol/hex";
+import { operandOf, subscripted } from "../../protocol/stores";
 import { bitsOfBytes, formatNumber } from "../values/scalars";
 import { isScalar, type ScalarType, type Type } from "../values/types/type";
 
@@ -14,12 +15,6 @@ export interface Change {
 const WORD: ScalarType = { kind: "integer", name: "unsigned", size: 4, isSigned: false };
 const MOST_NAMED = 4;
 
-/** `p,256` is subscripted as `p`. */
-function operandOf(expression: string): string {
-  const [, base = expression] = /^([\w.:>[\]-]+)\s*,/.exec(expression) ?? [];
-  return /^[\w:]([\w.:[\]]|->)*$/.test(base) ? base : `(${base})`;
-}
-
 function* partsChanged(name: string, type: Type, before: Buffer, after: Buffer): Generator<Change> {
   const part = (inner: string, own: Type, at: number): Generator<Change> =>
     partsChanged(inner, own, before.subarray(at, at + own.size), after.subarray(at, at + own.size));
@@ -30,7 +25,7 @@ function* partsChanged(name: string, type: Type, before: Buffer, after: Buffer):
     for (let at = 0; size > 0 && at < before.length; at++) {
       if (before[at] === after[at]) continue;
       const index = Math.floor(at / size);
-      yield* part(`${operandOf(name)}[${index}]`, type.element, index * size);
+      yield* part(subscripted(name, [index]), type.element, index * size);
       at = (index + 1) * size - 1;
     }
   }

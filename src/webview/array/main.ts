@@ -9,16 +9,19 @@ import { Plane } from "./plane";
 
 const send = connect<ToArrayViewer, FromArrayViewer>(receive);
 let plane: Plane | undefined;
+let chosen: number[] = [];
+let isOnDevice = false;
 
 const form = new QueryForm((query) => send({ kind: "query", query }));
 const readout = element("output", { className: "code readout" });
-const picture = new Picture((text) => (readout.textContent = text));
+const picture = new Picture((text) => (readout.textContent = text), choose);
 const notice = element("p", { className: "notice", role: "status" });
 const subject = element("span", { className: "subject" });
 const statistics = element("span", { className: "statistics" });
 const slice = element("input", { type: "number", min: "0", value: "0", oninput: showSlice });
 const sliceChooser = element("label", { className: "slice", hidden: true }, "Slice", slice);
 const save = element("button", { disabled: true, onclick: () => send({ kind: "save" }) }, "Save .npy…");
+const watch = element("button", { hidden: true, onclick: () => send({ kind: "watch", at: chosen }) });
 
 document.body.append(
   form.root,
@@ -27,11 +30,18 @@ document.body.append(
     { className: "bar" },
     subject,
     sliceChooser,
-    element("span", { className: "tools" }, ...zoomButtons(picture), save),
+    element("span", { className: "tools" }, watch, ...zoomButtons(picture), save),
   ),
   element("main", {}, picture.canvas, notice),
   element("footer", { className: "bar" }, statistics, readout),
 );
+
+function choose(column: number, row: number): void {
+  if (!isOnDevice) return;
+  chosen = plane?.indices(column, row) ?? [];
+  watch.textContent = `Break When ${plane?.subscript(column, row)} Changes`;
+  watch.hidden = false;
+}
 
 function showSlice(): void {
   if (plane) {
@@ -53,5 +63,7 @@ function receive(message: ToArrayViewer): void {
     : "";
   statistics.replaceChildren(...(array ? statisticsOf(array.statistics) : []));
   save.disabled = !array;
+  isOnDevice = array?.space === "global" || array?.space === "constant";
+  watch.hidden = true;
   showSlice();
 }

@@ -83,10 +83,13 @@ export class Plane {
     return this.array.shape.length === 1 ? row * this.columns : row;
   }
 
-  subscript(column: number, row: number): string {
+  indices(column: number, row: number): number[] {
     const { length } = this.array.shape;
-    const index = length === 1 ? [row * this.columns + column] : [this.slice, row, column].slice(-length);
-    return index.map((each) => `[${each}]`).join("");
+    return length === 1 ? [row * this.columns + column] : [this.slice, row, column].slice(-length);
+  }
+
+  subscript(column: number, row: number): string {
+    return `[${this.indices(column, row).join("][")}]`;
   }
 }
 
