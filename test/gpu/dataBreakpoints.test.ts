@@ -170,6 +170,14 @@ test("an element of an array view is watched as a half, from a kernel", async (t
   assert.match(await nextStop(session), /^cells\[0\]\[2\] changed from [\d.]+e-0?8 to 0 by this call/);
 });
 
+test("a hit count passes over hundreds of changes, and loses none", async (t) => {
+  const session = await DebugSession.launchAndStop(t, built("drift.cu"), { "drift.cu": ["loop"] });
+  await session.setBreakpoints("drift.cu", []);
+  await watchData(session, { name: "bins[3]", hitCondition: "200" });
+  session.patienceMs = 120_000;
+  assert.match(await nextStop(session), /^bins\[3\] changed from 199 to 200 by /);
+});
+
 test("one that is set in a kernel catches a later launch, and $launch spares the others", async (t) => {
   const session = await DebugSession.launchAndStop(t, built("drift.cu"), { "drift.cu": ["clobber"] });
   await session.setBreakpoints("drift.cu", []);

@@ -47,14 +47,13 @@ test("a second run that differs from the first says so", async (t) => {
   const [{ stopAtStore }] = findNan([program, "half"]).findings;
   const other = await DebugSession.launchAndStop(t, { program, args: ["mask", "mask"], stopAtStore });
   assert.match(other.stop.text, /did not repeat the first: launch 1 was mask/);
-  const elsewhere = await DebugSession.launch(t, {
+  const elsewhere = await DebugSession.launchAndStop(t, {
     program,
     args: ["half"],
     stopAtStore: { ...stopAtStore, thread: [211, 0, 0] },
   });
-  await elsewhere.finish(false);
   assert.match(
-    elsewhere.output("important"),
+    elsewhere.stop.text,
     /did not repeat the first: .* thread \(211,0,0\) of launch 1 \(roots\) did not store a NaN/,
   );
 });
