@@ -9,10 +9,10 @@ import { findRecordedSources } from "./recordedSources";
 export type Side = "host" | "device";
 
 /** Whose code an address is; nothing for an address in no function. Each GPU function has a section of its own. */
-export async function sideOfCode(gdb: Commands, address: bigint): Promise<Side | undefined> {
+export async function homeOfCode(gdb: Commands, address: bigint): Promise<{ side?: Side; binary?: string }> {
   const said = await gdb.cli(`info symbol ${formatAddress(address)}`).catch(ignoreRefusal);
-  const section = / in section (\S+)/.exec(said ?? "")?.[1];
-  return section === undefined ? undefined : section.startsWith(".text.") ? "device" : "host";
+  const [, section, binary] = / in section (\S+)(?: of (.*))?/.exec(said ?? "") ?? [];
+  return section === undefined ? {} : { side: section.startsWith(".text.") ? "device" : "host", binary };
 }
 
 /** The function and line of a code address. */
@@ -41,8 +41,7 @@ export async function staticAddressOf(gdb: Commands, name: string): Promise<bigi
 
 /** The program, library or GPU module that holds an address. Nothing while there is only one. */
 export async function binaryAt(gdb: Commands, address: bigint): Promise<string | undefined> {
-  const said = await gdb.cli(`info symbol ${formatAddress(address)}`).catch(ignoreRefusal);
-  return / in section \S+ of (.*)/.exec(said ?? "")?.[1];
+  return (await homeOfCode(gdb, address)).binary;
 }
 
 /** `maint info symtabs` would be quicker, but crashes cuda-gdb 13.0 on a module of Triton's. */

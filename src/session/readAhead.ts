@@ -8,9 +8,8 @@ import { DELETE_OBJECT } from "../gdb/variables";
 import type { GpuThread } from "../protocol/coordinates";
 import type { StopReport } from "./client";
 import { ownerOf } from "./execution/motions";
-import { runsInBlock } from "./grid/locations";
 import { isSurveyed, representatives } from "./grid/representatives";
-import { assumeKernels, kernelsForLabels } from "./grid/residency";
+import { assumeKernels, kernelsForLabels, warpsInBlock } from "./grid/residency";
 import { FIRST_READS, Replay, type Reads } from "./replay";
 import { isGpu, sameOwner } from "./scheduler";
 import { frameKey, listStack, TOP_FRAMES, topOfStack, type StackPage } from "./stack";
@@ -62,7 +61,7 @@ export class ReadAhead {
     if (report.reason === "step" && known.length > 0 && !isWholeListed) assumeKernels(stop, this.lastKernels);
     const listing = representatives(stop, report, focus);
     if (isWholeListed) await listing.then(readFrame);
-    else await Promise.all([listing, runsInBlock(stop, focus), readFrame()]);
+    else await Promise.all([listing, warpsInBlock(stop, focus), readFrame()]);
     this.lastKernels = await kernelsForLabels(stop);
   }
 

@@ -41,3 +41,17 @@ test("a pause loses none of the threads that the condition has not been tried in
   if (session.stop.reason === "pause") await session.go("continue");
   assert.deepEqual([session.stop.reason, await session.value("gid")], ["breakpoint", "8190"]);
 });
+
+for (const microseconds of ["300", "20000"]) {
+  test(`host traps ${microseconds} µs apart hide no wave of blocks from a breakpoint`, async (t) => {
+    const config = { program: compile("waves.cu"), args: [microseconds], launchHook: false };
+    const logpoint = { tag: "load", condition: "blockIdx.x % 512 == 0 && threadIdx.x == 0", logMessage: "at {i}" };
+    const session = await DebugSession.launchAndStop(t, config, { "waves.cu": [logpoint] });
+    for (let halt = 1; halt < 6; halt++) await session.go("continue");
+    assert.equal(await session.finish(), 0);
+    assert.deepEqual(
+      [session.output("stdout").trim(), session.output("console").match(/at \d+/g)?.length],
+      ["4.25, no error", 8],
+    );
+  });
+}

@@ -1,6 +1,7 @@
 import type { GdbBreakpoint, GdbLocation } from "../../gdb/breakpoints";
 import type { Commands } from "../../gdb/commands";
-import { sideOfCode } from "../../gdb/symbols";
+import { homeOfCode } from "../../gdb/symbols";
+import { modulesOf } from "../execution/gpuModules";
 import type { Target } from "../stop";
 import type { Condition } from "./condition";
 import type { CoordinateFilter } from "./coordinateFilter";
@@ -66,9 +67,10 @@ export class Binding {
   async assess(gdb: Commands, target: Target): Promise<BreakpointStatus | undefined> {
     const { reported } = this;
     if (!reported.isCode) return { state: "bound" };
-    const sides = await Promise.all(
-      reported.locations.map(async ({ address }) => (target.usesCuda ? sideOfCode(gdb, address) : "host")),
+    const homes = await Promise.all(
+      reported.locations.map(async ({ address }) => (target.usesCuda ? homeOfCode(gdb, address) : undefined)),
     );
+    const sides = homes.map((home) => (home ? home.side : "host"));
     if (reported.locations !== this.reported.locations) return this.assess(gdb, target);
     const onDevice = reported.locations.filter((_, index) => sides[index] === "device");
     // While a module loads, its locations pass through small offsets that are no address at all.
@@ -82,6 +84,8 @@ export class Binding {
     this.deviceAddresses = addresses(enabled.filter((location) => onDevice.includes(location)));
     this.falseAddresses = addresses(reported.locations.filter((location) => !real.includes(location)));
     this.isOnDevice ||= this.deviceAddresses.size > 0;
+    const first = reported.locations.findIndex(({ address }) => this.deviceAddresses.has(address));
+    modulesOf(target).readAhead(homes[first]?.binary, reported.locations[first]?.address);
     this.isStray = this.isInterpreted(target) && real.length === 0 && this.falseAddresses.size > 0;
     return this.statusOf(target, real, enabled);
   }

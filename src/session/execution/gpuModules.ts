@@ -23,6 +23,13 @@ export class GpuModules {
     return { frames, cubin: await this.read(file) };
   }
 
+  /** The locals at a breakpoint need its module, which is read while the GPU is on its way there. */
+  readAhead(file: string | undefined, address = 0n): void {
+    if (file === undefined || !this.site.isLocal) return;
+    // A failure comes again at the stop, where it can be shown.
+    void Promise.allSettled([this.read(file).then((cubin) => cubin?.functionAt(address)?.trueLocations)]);
+  }
+
   read(file: string): Promise<Cubin | undefined> {
     const cubin =
       this.byFile.get(file) ??

@@ -1,10 +1,14 @@
 /** Where every resident thread is, grouped by source line. */
 import { listActiveSms, listThreadRuns, type Kernel, type ThreadRun } from "../../gdb/cuda";
+import type { Frame } from "../../gdb/frames";
+import { frameAt } from "../../gdb/symbols";
 import type { GpuThread } from "../../protocol/coordinates";
 import type { ThreadLocation } from "../../protocol/messages";
+import { frameOf } from "../stack";
 import type { Stop } from "../stop";
+import { sessionFacts } from "../values/knowledge";
 import { crowdsOf } from "./crowds";
-import { kernelOf, kernelsAt } from "./residency";
+import { kernelOf, kernelsAt, threadsOf, warpHolding, warpsOf } from "./residency";
 
 export type ThreadGroup = Omit<ThreadLocation, "waiting"> & { runs: ThreadRun[] };
 
@@ -70,8 +74,29 @@ export function runsInBlock(stop: Stop, { kernel, block }: Pick<GpuThread, "kern
   return stop.once(`runs ${kernel} ${block.join()}`, () => stop.list((gdb) => listThreadRuns(gdb, { kernel, block })));
 }
 
-export async function threadGroupsInBlock(stop: Stop, thread: GpuThread): Promise<ThreadGroup[]> {
-  return groupRuns(await runsInBlock(stop, thread), [await kernelOf(stop, thread)]);
+/** Nothing if a warp has diverged, or its address is an offset, as in older debuggers. */
+async function runsOfWholeWarps(stop: Stop, focus: GpuThread, kernel: Kernel): Promise<ThreadRun[] | undefined> {
+  const { block } = focus;
+  const [warps, here] = await Promise.all([warpsOf(stop, kernel, block), frameOf({ stop, owner: focus, frame: 0 })]);
+  const isWhole = warps.every(({ divergentMask }) => divergentMask === 0);
+  if (!isWhole || warpHolding(focus.thread, kernel, warps)?.address !== here.address) return undefined;
+  const placeOf = (address: bigint): Promise<Frame> =>
+    sessionFacts(stop).once(`place ${kernel.kernel} ${address}`, () => stop.list((gdb) => frameAt(gdb, address)));
+  return Promise.all(
+    warps.map(async (warp) => {
+      const { address, firstActive: thread } = warp;
+      const { path, line } = address === here.address ? here : await placeOf(address);
+      const threads = threadsOf(warp, kernel);
+      const last = { lastBlock: block, lastThread: threads.at(-1)?.thread ?? thread };
+      return { kernel: kernel.kernel, block, thread, ...last, count: threads.length, address, path, line };
+    }),
+  );
+}
+
+/** Listing a block's threads takes several times as long as listing its warps. */
+export async function threadGroupsInBlock(stop: Stop, focus: GpuThread): Promise<ThreadGroup[]> {
+  const kernel = await kernelOf(stop, focus);
+  return groupRuns((await runsOfWholeWarps(stop, focus, kernel)) ?? (await runsInBlock(stop, focus)), [kernel]);
 }
 
 export async function readLocations(stop: Stop): Promise<ThreadLocation[]> {

@@ -94,12 +94,14 @@ export function residentBlocks(stop: Stop, { kernel, gridDim }: Kernel): Promise
   );
 }
 
+export function warpsInBlock(stop: Stop, { kernel, block }: Pick<GpuThread, "kernel" | "block">): Promise<Warp[]> {
+  return stop.once(`warps ${kernel} ${formatDim(block)}`, () => stop.list((gdb) => listWarps(gdb, { kernel, block })));
+}
+
 /** The warps of a block that have not finished, in block order. */
-export function warpsOf(stop: Stop, kernel: Kernel, block: Dim3): Promise<Warp[]> {
-  return stop.once(`warps ${kernel.kernel} ${formatDim(block)}`, async () => {
-    const warps = await stop.read((gdb) => listWarps(gdb, { kernel: kernel.kernel, block }));
-    return warps.sort((a, b) => warpIndex(a.firstActive, kernel) - warpIndex(b.firstActive, kernel));
-  });
+export async function warpsOf(stop: Stop, kernel: Kernel, block: Dim3): Promise<Warp[]> {
+  const warps = await warpsInBlock(stop, { kernel: kernel.kernel, block });
+  return warps.toSorted((a, b) => warpIndex(a.firstActive, kernel) - warpIndex(b.firstActive, kernel));
 }
 
 export function warpHolding(thread: Dim3, kernel: Kernel, warps: Warp[]): Warp | undefined {

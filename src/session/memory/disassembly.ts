@@ -1,7 +1,7 @@
 import { ignoreRefusal } from "../../errors/debugging";
 import { focusErrors } from "../../errors/focus";
 import { disassembleFunction, disassembleRange, type Instruction } from "../../gdb/disassembly";
-import { sideOfCode } from "../../gdb/symbols";
+import { homeOfCode } from "../../gdb/symbols";
 import { isGpu, type Owner } from "../scheduler";
 import { readIn, type Stop } from "../stop";
 import { isDeviceAddress } from "../values/deviceMemory";
@@ -16,7 +16,7 @@ export async function threadForCode(
   host: Owner,
   focus: Owner | undefined,
 ): Promise<Owner> {
-  if ((await stop.read((gdb) => sideOfCode(gdb, address))) !== "device") return host;
+  if ((await stop.read((gdb) => homeOfCode(gdb, address))).side !== "device") return host;
   if (focus === undefined) throw focusErrors.noKernel();
   return focus;
 }

@@ -94,6 +94,28 @@ export const SCENARIOS = {
     },
   },
 
+  "large-grid": {
+    source: "tiles.cu",
+    args: ["32"],
+    breakpoints: { "tiles.cu": ["transpose"] },
+    async check(session) {
+      await go(session);
+      await session.setBreakpoints("tiles.cu", []);
+      const { line } = await go(session, "next");
+      const { kernel, block } = await session.focus();
+      const { warps } = await session.request("cuda/warps", { kernel, block });
+      const behind = warps.filter((warp) => warp.line !== line);
+      const others = (await session.threads()).flatMap(({ name }) =>
+        /^(\d+) in this block at tiles.cu:(\d+)/.exec(name) ? [name.split(": ")[0]] : [],
+      );
+      const lines = [...new Set(behind.map((warp) => warp.line))];
+      const labelOf = (each) =>
+        `${32 * behind.filter((warp) => warp.line === each).length} in this block at tiles.cu:${each}`;
+      assert.deepEqual([behind.length, others.sort()], [7, lines.map(labelOf).sort()]);
+      assert.equal(await session.finish(), 0);
+    },
+  },
+
   "data-breakpoint": {
     source: "drift.cu",
     usesHook: true,
