@@ -80,6 +80,13 @@ export function provideCutlass() {
   process.env.LANEWISE_TEST_CUTLASS ||= headers;
 }
 
+/** Tells the tests of Find First NaN where compute-sanitizer is, beside which lies its API. */
+export function provideSanitizerApi() {
+  const tool = join(TOOLS, "sanitizer/bin/compute-sanitizer");
+  if (!isExecutable(tool)) createEnvironment("sanitizer", ["cuda-sanitizer-api=13"], ["--no-deps"]);
+  process.env.LANEWISE_TEST_SANITIZER = tool;
+}
+
 export function provideClangd() {
   const isRecent = (clangd) => /version (\d+)/.exec(spawnSync(clangd, ["--version"]).stdout)?.[1] >= 19;
   const clangd =

@@ -31,7 +31,7 @@ export function nonFiniteName(format: FloatFormat, bits: bigint): string {
 
 /** `p,256` is subscripted as `p`. */
 export function operandOf(expression: string): string {
-  const [, base = expression] = /^([\w.:>[\]-]+)\s*,/.exec(expression) ?? [];
+  const base = expression.replace(/(,([^,()[\]<>]|\([^()]*\)|\[[^\]]*\]|(?<=-)>)+)+$/, "").trim();
   return /^[\w:]([\w.:[\]]|->)*$/.test(base) ? base : `(${base})`;
 }
 

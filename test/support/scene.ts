@@ -1,14 +1,12 @@
 // The screenshot of a stop in a late launch needs a GPU. The adapter's messages are recorded on one, and played to the editor.
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { ProtocolServer } from "@vscode/debugadapter/lib/protocol";
 import { PROGRAMS } from "./programs";
 
 const FILE = "test/fixtures/tapes/scene.json.gz";
-
-export const hasScene = () => existsSync(FILE);
 
 export const keyOf = (command, args: any = {}) => [command, args.expression, args.variablesReference].join();
 

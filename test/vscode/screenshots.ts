@@ -2,7 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator } from "playwright-core";
-import { hasScene, serveScene } from "../support/scene";
+import { serveScene } from "../support/scene";
+import { SCENARIOS } from "../support/tapes/scenarios";
+import { configurationOnTape } from "../support/tapes/stages";
 import { startEditor } from "./support/server";
 import { shows, Workbench } from "./support/workbench";
 
@@ -38,6 +40,12 @@ async function watch(...expressions: string[]) {
   const view = await ui.webview(".chooser");
   await view.getByLabel(`Remove ${expressions.at(-1)}`).waitFor();
   return view;
+}
+
+function addConfiguration(configuration: object) {
+  const file = join(folder, ".vscode/launch.json");
+  const { configurations } = JSON.parse(readFileSync(file, "utf8"));
+  writeFileSync(file, JSON.stringify({ configurations: [...configurations, configuration] }));
 }
 
 async function tiles() {
@@ -111,16 +119,8 @@ async function fault() {
 
 /** From the messages that `npm run test:record` has recorded on a GPU. */
 async function drift() {
-  const file = join(folder, ".vscode/launch.json");
-  const { configurations } = JSON.parse(readFileSync(file, "utf8"));
-  const scene = {
-    type: "lanewise",
-    request: "launch",
-    name: "drift",
-    program: "drift",
-    debugServer: await serveScene(folder),
-  };
-  writeFileSync(file, JSON.stringify({ configurations: [...configurations, scene] }));
+  const debugServer = await serveScene(folder);
+  addConfiguration({ type: "lanewise", request: "launch", name: "drift", program: "drift", debugServer });
   await page.setViewportSize({ width: 1600, height: 760 });
   await ui.open("drift.cu", 13);
   await ui.command("Debug: Add Conditional Breakpoint");
@@ -137,6 +137,26 @@ async function drift() {
   await shoot("launches", "dark");
 }
 
+/** From a tape. The stop is in a copy of the kernel. */
+async function nan() {
+  addConfiguration(configurationOnTape(folder, "non-finite", SCENARIOS["non-finite"], folder));
+  await page.setViewportSize({ width: 1400, height: 720 });
+  await ui.closeEditors();
+  // The filters are listed once a session has named them.
+  await ui.openDump("tiles");
+  await ui.stop();
+  await ui.showOnly("Variables", "Breakpoints");
+  for (const name of ["NaN Stored", "Infinity Stored"])
+    await ui.rows("Breakpoints").filter({ hasText: name }).locator("[type=checkbox], [role=checkbox]").click();
+  await ui.closeEditors();
+  await ui.start("non-finite");
+  await page.getByRole("button", { name: "Ignore This Place" }).click();
+  await ui.command("Debug: Continue");
+  await shows(page.locator(".exception-widget"), /stored a NaN/);
+  await shoot("nan", "light");
+  await ui.stop();
+}
+
 async function icon() {
   await page.setViewportSize({ width: 256, height: 256 });
   await page.goto(`data:image/svg+xml;base64,${readFileSync("docs/images/icon.svg", "base64")}`);
@@ -145,9 +165,8 @@ async function icon() {
 }
 
 const wanted = process.argv.slice(2).filter((arg) => !arg.startsWith("--"));
-if (!hasScene()) console.log('The scene "drift" is left out: record it on a GPU with "npm run test:record".');
 try {
-  for (const scene of [tiles, hang, fault, ...(hasScene() ? [drift] : []), icon])
+  for (const scene of [tiles, hang, fault, nan, drift, icon])
     if (wanted.length === 0 || wanted.includes(scene.name)) await scene();
 } catch (error) {
   await page.screenshot({ path: ".cache/failures/screenshots.png" });

@@ -127,9 +127,10 @@ export class Goals {
     this.endCapture();
   }
 
-  onExit(): void {
+  /** A second run says for itself that its launch never came. */
+  onExit(isSecondRun: boolean): void {
     const { stopAtLaunch, capture } = this;
-    if (stopAtLaunch && !this.catchesLaunch)
+    if (stopAtLaunch && !this.catchesLaunch && !isSecondRun)
       this.client.print("important", `The program ended before launch ${stopAtLaunch}.\n`);
     if (capture) {
       const { expression, path, line, launch } = capture.request;

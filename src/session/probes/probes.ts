@@ -203,7 +203,7 @@ export class Probes {
   /** `hasFaulted`: the user has seen a GPU exception. */
   onExit(hasFaulted: boolean): void {
     this.gates.end();
-    this.goals.onExit();
+    this.goals.onExit(this.secondRun !== undefined);
     this.stores.coverage.onExit();
     this.secondRun?.onExit();
     for (const breakpoint of this.list.all) {

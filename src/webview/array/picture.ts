@@ -16,7 +16,7 @@ export class Picture {
   readonly canvas = element("canvas", {
     tabIndex: 0,
     role: "application",
-    ariaLabel: "Heat map. Arrow keys read elements, plus and minus zoom, 0 fits.",
+    ariaLabel: "Heat map. Arrow keys read elements, Enter chooses one, plus and minus zoom, 0 fits.",
   });
   private plane?: Plane;
   private layout = "";

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
+import { join as shellWords } from "shlex";
 import { DebugSession } from "../debugSession";
 import { startOnGpu } from "../gpuProcesses";
 import { compile, PROGRAMS, removeFolder, startProgram, temporaryFolder } from "../programs";
@@ -55,6 +56,25 @@ export async function playLive(t, name, scenario) {
   if (!process.env.LANEWISE_TEST_RECORD) return;
   mkdirSync(dirname(tapeOf(name)), { recursive: true });
   writeFileSync(tapeOf(name), gzipSync(readFileSync(TAPE), { level: 9 }));
+}
+
+/** A launch configuration that plays a scenario's tape to an editor. Its debugger is written to `folder`. */
+export function configurationOnTape(folder, name, { source, args = [] }: any, sources = PROGRAMS) {
+  const [program, debuggerPath] = [compile(source, ["-arch=sm_90"]), join(folder, `${name}-tape`)];
+  const env = { TAPE: tapeOf(name), TAPE_FOLDER: folder, TAPE_ROOT: resolve("."), TAPE_PROGRAM: program };
+  const words = [...Object.entries(env).map((pair) => pair.join("=")), resolve("test/support/tapes/play.mjs")];
+  writeFileSync(debuggerPath, `#!/bin/sh\nexec env ${shellWords(words)} "$@"\n`, { mode: 0o755 });
+  const sourceFileMap = { [NEUTRAL_FOLDER]: sources };
+  return {
+    type: "lanewise",
+    request: "launch",
+    name,
+    program,
+    args,
+    debuggerPath,
+    sourceFileMap,
+    console: "internalConsole",
+  };
 }
 
 export async function playFromTape(t, name, scenario) {

@@ -1,0 +1,3 @@
+import { provideSanitizerApi } from "../../scripts/lib/tools.mjs";
+
+provideSanitizerApi();
