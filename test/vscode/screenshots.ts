@@ -1,7 +1,8 @@
 // The scenes of docs/images. `npm run screenshots` runs this.
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator } from "playwright-core";
+import { lineOf } from "../support/programs";
 import { serveScene } from "../support/scene";
 import { SCENARIOS } from "../support/tapes/scenarios";
 import { configurationOnTape } from "../support/tapes/stages";
@@ -46,6 +47,11 @@ function addConfiguration(configuration: object) {
   const file = join(folder, ".vscode/launch.json");
   const { configurations } = JSON.parse(readFileSync(file, "utf8"));
   writeFileSync(file, JSON.stringify({ configurations: [...configurations, configuration] }));
+}
+
+function addTape(name: string) {
+  cpSync("test/fixtures/programs", join(folder, "test/fixtures/programs"), { recursive: true });
+  addConfiguration(configurationOnTape(folder, name, SCENARIOS[name], folder));
 }
 
 async function tiles() {
@@ -122,6 +128,7 @@ async function drift() {
   const debugServer = await serveScene(folder);
   addConfiguration({ type: "lanewise", request: "launch", name: "drift", program: "drift", debugServer });
   await page.setViewportSize({ width: 1600, height: 760 });
+  await ui.closeEditors();
   await ui.open("drift.cu", 13);
   await ui.command("Debug: Add Conditional Breakpoint");
   await page.locator(".breakpoint-widget").waitFor();
@@ -139,13 +146,13 @@ async function drift() {
 
 /** From a tape. The stop is in a copy of the kernel. */
 async function nan() {
-  addConfiguration(configurationOnTape(folder, "non-finite", SCENARIOS["non-finite"], folder));
+  addTape("non-finite");
   await page.setViewportSize({ width: 1400, height: 720 });
   await ui.closeEditors();
   // The filters are listed once a session has named them.
   await ui.openDump("tiles");
-  await ui.stop();
   await ui.showOnly("Variables", "Breakpoints");
+  await ui.stop();
   for (const name of ["NaN Stored", "Infinity Stored"])
     await ui.rows("Breakpoints").filter({ hasText: name }).locator("[type=checkbox], [role=checkbox]").click();
   await ui.closeEditors();
@@ -154,6 +161,33 @@ async function nan() {
   await ui.command("Debug: Continue");
   await shows(page.locator(".exception-widget"), /stored a NaN/);
   await shoot("nan", "light");
+  await ui.command("Notifications: Clear All Notifications");
+  await ui.stop();
+}
+
+async function clobber() {
+  addTape("data-breakpoint");
+  await page.setViewportSize({ width: 1400, height: 640 });
+  await ui.closeEditors();
+  await ui.open("test/fixtures/programs/drift.cu", lineOf("drift.cu", "loop"));
+  await page.keyboard.press("F9");
+  await ui.start("data-breakpoint");
+  await page.locator(".codicon-debug-stackframe").first().waitFor();
+  await ui.command("Remove All Breakpoints");
+  await ui.showOnly("Watch");
+  await ui.pane("Watch").hover();
+  await page.getByRole("button", { name: "Add Expression" }).click();
+  await ui.pane("Watch").locator("input").fill("limits[0]");
+  await page.keyboard.press("Enter");
+  await shows(ui.rows("Watch"), /42/);
+  await ui.contextMenu(ui.rows("Watch").first(), "Break on Value Change");
+  await ui.command("Debug: Continue");
+  await shows(ui.focusItem, /launch 1502/);
+  await ui.showOnly("Variables", "Call Stack", "Breakpoints");
+  // The tape has no stack of the host's.
+  await ui.callStack.filter({ hasText: "(thread 1)" }).locator(".monaco-tl-twistie").click();
+  await shoot("data-breakpoint", "dark");
+  await ui.command("Remove All Breakpoints");
   await ui.stop();
 }
 
@@ -166,7 +200,7 @@ async function icon() {
 
 const wanted = process.argv.slice(2).filter((arg) => !arg.startsWith("--"));
 try {
-  for (const scene of [tiles, hang, fault, nan, drift, icon])
+  for (const scene of [tiles, hang, fault, clobber, nan, drift, icon])
     if (wanted.length === 0 || wanted.includes(scene.name)) await scene();
 } catch (error) {
   await page.screenshot({ path: ".cache/failures/screenshots.png" });

@@ -32,8 +32,8 @@ export function registerIgnoredStores(
     }),
     registerCommand("ignoreStore", async () => {
       if (!connection.session) throw editorErrors.notStopped();
-      await ask(connection.session, "cuda/ignoreStore", { here: true });
-      vscode.window.setStatusBarMessage("This place is ignored from now on", 5000);
+      const { ignored } = await ask(connection.session, "cuda/ignoreStore", { here: true });
+      vscode.window.setStatusBarMessage(`That place in ${ignored.at(-1)?.kernel} is ignored from now on`, 5000);
     }),
     registerCommand("unignoreStores", async () => {
       if (kept().length === 0) return offer("information", "No place is ignored.");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, parse, resolve } from "node:path";
+import { dirname, join, parse, relative, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { join as shellWords } from "shlex";
 import { DebugSession } from "../debugSession";
@@ -58,13 +58,13 @@ export async function playLive(t, name, scenario) {
   writeFileSync(tapeOf(name), gzipSync(readFileSync(TAPE), { level: 9 }));
 }
 
-/** A launch configuration that plays a scenario's tape to an editor. Its debugger is written to `folder`. */
-export function configurationOnTape(folder, name, { source, args = [] }: any, sources = PROGRAMS) {
+/** A launch configuration that plays a scenario's tape to an editor. Its debugger is written to `folder`. `root` has the sources. */
+export function configurationOnTape(folder, name, { source, args = [] }: any, root = resolve(".")) {
   const [program, debuggerPath] = [compile(source, ["-arch=sm_90"]), join(folder, `${name}-tape`)];
-  const env = { TAPE: tapeOf(name), TAPE_FOLDER: folder, TAPE_ROOT: resolve("."), TAPE_PROGRAM: program };
+  const env = { TAPE: tapeOf(name), TAPE_FOLDER: folder, TAPE_ROOT: root, TAPE_PROGRAM: program };
   const words = [...Object.entries(env).map((pair) => pair.join("=")), resolve("test/support/tapes/play.mjs")];
   writeFileSync(debuggerPath, `#!/bin/sh\nexec env ${shellWords(words)} "$@"\n`, { mode: 0o755 });
-  const sourceFileMap = { [NEUTRAL_FOLDER]: sources };
+  const sourceFileMap = { [NEUTRAL_FOLDER]: join(root, relative(".", PROGRAMS)) };
   return {
     type: "lanewise",
     request: "launch",

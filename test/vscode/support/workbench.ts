@@ -208,7 +208,7 @@ export class Workbench {
     }
     // A view keeps the height that it last had, and a double click on a border shares the room out again.
     const border = this.page.locator(".sidebar .monaco-sash.horizontal:not(.disabled)").first();
-    if (titles.length > 1) await border.dblclick({ force: true });
+    if (titles.filter((title) => title !== "Breakpoints").length > 1) await border.dblclick({ force: true });
   }
 
   /** On the middle of `target`, or on a `word` of its text. */
