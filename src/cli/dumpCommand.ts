@@ -1,58 +1,24 @@
-/** Runs an operation on a dump, with no editor. */
+/** The command line of an operation on dumps. */
 import { parseArgs } from "node:util";
 import { launchErrors } from "../errors/launch";
 import { messageOf, UserError } from "../errors/userError";
-import { planLaunch } from "../host/launchPlan";
+import { dumpsAmong, isFolder } from "../host/dumpFolders";
 import { findTool, toolkitFolders } from "../host/toolkit";
-import { parseLaunchConfig } from "../input/launch";
-import type { Call, Operation } from "../operations/operation";
-import { perform } from "../operations/perform";
+import type { Operation } from "../operations/operation";
+import { triage } from "../operations/triage";
 import { withoutControls } from "../protocol/plainText";
-import { BreakpointList } from "../session/breakpoints/list";
-import type { SessionClient } from "../session/client";
-import { ExceptionFilters } from "../session/faults/filters";
-import { launch } from "../session/launch/launch";
-import { Resources } from "../session/launch/resources";
-import { Session } from "../session/session";
+import { DumpReader } from "./dumpSession";
+import { describeJob, triageJob } from "./manyDumps";
 
 const EXIT = { printed: 0, unreadableDump: 1, usage: 2, noDebugger: 3 };
 
-const ignore = (): void => undefined;
-const NO_EDITOR: SessionClient = {
-  ...{ stopped: ignore, resumed: ignore, started: ignore, hostThreadChanged: ignore, ended: ignore },
-  ...{ print: ignore, notify: ignore, trace: ignore },
-  progress: () => ({ signal: new AbortController().signal, update: ignore, end: ignore }),
-};
+export const operandsOf = ({ name }: Operation): string => (name === triage.name ? "DUMP|FOLDER…" : "DUMP");
 
-function callOf(session: Session): Call {
-  const context: Call["context"] = () => session.defaultContext();
-  return {
-    ...{ session, stop: session.execution.requireStopped().stop, namesFrame: false, context, gpuContext: context },
-    ...{ progress: (title) => NO_EDITOR.progress(title), focusMoved: ignore, answerFirst: ignore },
-  };
-}
-
-async function readDump(operation: Operation, coreFile: string, debuggerPath: string): Promise<unknown> {
-  const resources = new Resources();
-  const leave = (): void => void resources.release().then(() => process.exit(EXIT.unreadableDump));
-  process.once("SIGINT", leave).once("SIGTERM", leave);
-  try {
-    const plan = planLaunch(parseLaunchConfig({ coreFile, debuggerPath }).config);
-    const wishes = { breakpoints: new BreakpointList(), filters: new ExceptionFilters() };
-    const session = new Session(plan, await launch(plan, NO_EDITOR, resources), resources, wishes, NO_EDITOR);
-    await session.start();
-    return await perform(operation, callOf(session), {});
-  } finally {
-    await resources.release();
-  }
-}
-
-function parse(args: string[]): { dump: string; json: boolean; named?: string } {
+function parse(args: string[], takesMany: boolean): { paths: string[]; json: boolean; named?: string } {
   const options = { json: { type: "boolean" }, debugger: { type: "string" } } as const;
-  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  const [dump] = positionals;
-  if (!dump || positionals.length > 1) throw new UserError("Name one dump.");
-  return { dump, json: values.json ?? false, named: values.debugger };
+  const { values, positionals: paths } = parseArgs({ args, options, allowPositionals: true });
+  if (paths.length === 0 || (paths.length > 1 && !takesMany)) throw new UserError("Name a dump.");
+  return { paths, json: values.json ?? false, named: values.debugger };
 }
 
 function fail(code: number, message: string): number {
@@ -60,28 +26,41 @@ function fail(code: number, message: string): number {
   return code;
 }
 
+function showProgress(count: number, total: number): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${count < total ? `Read ${count} of ${total} dumps` : ""}`);
+}
+
 export async function runOnDump(operation: Operation, args: string[]): Promise<number> {
+  const takesMany = operation.name === triage.name;
   let request: ReturnType<typeof parse>;
   try {
-    request = parse(args);
+    request = parse(args, takesMany);
   } catch (error) {
-    return fail(
-      EXIT.usage,
-      `${messageOf(error)}\nUsage: lanewise ${operation.name} [--json] [--debugger CUDA_GDB] DUMP`,
-    );
+    const form = `${operation.name} [--json] [--debugger CUDA_GDB] ${operandsOf(operation)}`;
+    return fail(EXIT.usage, `${messageOf(error)}\nUsage: lanewise ${form}`);
   }
+  const { paths, json, named } = request;
   // From Windows, it is looked for in WSL.
-  const debuggerPath = request.named ?? (process.platform === "win32" ? "" : findTool("cuda-gdb", process.env));
+  const debuggerPath = named ?? (process.platform === "win32" ? "" : findTool("cuda-gdb", process.env));
   if (debuggerPath === undefined)
     return fail(EXIT.noDebugger, launchErrors.noDebugger("cuda-gdb", toolkitFolders(process.env)).message);
+  const reader = new DumpReader(operation, debuggerPath);
+  const leave = (): void => void reader.close().then(() => process.exit(EXIT.unreadableDump));
+  process.once("SIGINT", leave).once("SIGTERM", leave);
+  const print = (result: unknown, asText: () => string): void =>
+    console.log(json ? JSON.stringify(result, undefined, 2) : withoutControls(asText()));
   try {
-    const report = await readDump(operation, request.dump, debuggerPath);
-    console.log(
-      request.json ? JSON.stringify(report, undefined, 2) : withoutControls(operation.forDumps?.print(report) ?? ""),
-    );
+    if (takesMany && (paths.length > 1 || paths.some(isFolder))) {
+      const dumps = dumpsAmong(paths);
+      const job = await triageJob(dumps, reader, (count) => showProgress(count, dumps.length));
+      print(job, () => describeJob(job));
+      return job.groups.length > 0 ? EXIT.printed : EXIT.unreadableDump;
+    }
+    const { result } = await reader.read(paths[0] ?? "");
+    print(result, () => operation.forDumps?.print(result) ?? "");
     return EXIT.printed;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return fail(EXIT.unreadableDump, withoutControls(error.message).replace('"coreFile" names', "The command names"));
+    return fail(EXIT.unreadableDump, withoutControls(error.message));
   }
 }

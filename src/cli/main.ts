@@ -3,14 +3,16 @@ import { serve } from "../dap/server";
 import { RELAY_FLAG } from "../host/terminalRelay";
 import { OPERATIONS } from "../operations/table";
 import { runDoctor } from "./doctor";
-import { runOnDump } from "./dumpCommand";
+import { operandsOf, runOnDump } from "./dumpCommand";
 import { runFindNan } from "./findNan";
+import { runTakeDump } from "./takeDump";
 
 const ON_DUMPS = OPERATIONS.filter(({ forDumps }) => forDumps);
 const FORMS = [
   ["dap", "Serve the Debug Adapter Protocol on standard input and output"],
   ["doctor [--json] [PROGRAM]", "Check this machine, and a program, for kernel debugging"],
-  ...ON_DUMPS.map(({ name, forDumps }) => [`${name} [--json] DUMP`, forDumps?.purpose]),
+  ...ON_DUMPS.map((each) => [`${each.name} [--json] ${operandsOf(each)}`, each.forDumps?.purpose]),
+  ["dump PID…", "Take a GPU dump of a job that hangs"],
   ["find-nan [OPTION…] -- PROGRAM…", "Run a program, and name the kernel that first stores a NaN"],
   ["--version"],
 ];
@@ -21,6 +23,7 @@ const USAGE = `Usage:\n${ROWS.join("\n")}\n`;
 async function run([command, ...args]: string[]): Promise<number | void> {
   if (command === "dap" || command === RELAY_FLAG) return serve([command, ...args]);
   if (command === "doctor") return runDoctor(args);
+  if (command === "dump") return runTakeDump(args);
   if (command === "find-nan") return runFindNan(args);
   const onDump = ON_DUMPS.find(({ name }) => name === command);
   if (onDump) return runOnDump(onDump, args);

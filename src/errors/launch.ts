@@ -1,6 +1,16 @@
 import { FREE_RESOURCES } from "./findings/machine";
 import { UserError } from "./userError";
 
+/** Among the dumps of a job, this is a finding: the rank is not where the others wait for it. */
+export class IdleDump extends UserError {
+  constructor(
+    path: string,
+    readonly writtenAt: number | undefined,
+  ) {
+    super(`The dump ${path} has nothing to show: no kernel was on the GPU when it was written.`);
+  }
+}
+
 export const launchErrors = {
   badAttributes: (problems: string) =>
     new UserError(`The launch configuration is wrong. ${problems}. Fix launch.json.`),
@@ -62,6 +72,8 @@ export const launchErrors = {
     new UserError(
       `The dump ${path} is packed with ${packing}, which Lanewise cannot unpack. Run "${command}" on it, and open the result.`,
     ),
+  noDumpsIn: (folder: string) =>
+    new UserError(`There is no GPU dump in ${folder}. Name a compressed one itself, unless its name has .nvcudmp.`),
   dumpWontOpen: (path: string, reason: string) =>
     new UserError(
       `The dump ${path} did not open: ${reason}\nCheck that it is a whole GPU dump, and copy it again if not.`,

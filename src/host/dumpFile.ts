@@ -32,6 +32,8 @@ export interface DumpFiles {
   dump: string;
   /** The kinds of memory that it holds none of. */
   lacks: string[];
+  /** In milliseconds, if the dump says. */
+  writtenAt?: number;
   host?: { name: string; core: string; program?: string };
 }
 

@@ -9,8 +9,10 @@ const HEADER_BYTES = 64;
 const SECTIONS_AT_ONCE = 16_384;
 const NO_DATA_SECTION = 8;
 const MEMORY_SECTIONS = { local: 0x80000003, shared: 0x80000004 };
+/** Newer drivers note the time there, in seconds. */
+const [META_SECTION, TIME_AT] = [0x80000016, 28];
 
-export type DumpLayout = { problem: string } | { problem?: undefined; lacks: string[] };
+export type DumpLayout = { problem: string } | { problem?: undefined; lacks: string[]; writtenAt?: number };
 
 async function readAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
   return (await file.read(Buffer.alloc(length), 0, length, position)).buffer;
@@ -35,6 +37,7 @@ async function readLayout(file: FileHandle): Promise<DumpLayout> {
   const count = header.readUInt16LE(60) || Number((await readAt(file, tableAt, HEADER_BYTES)).readBigUInt64LE(32));
   if (tableAt + count * HEADER_BYTES > size) return truncated(tableAt + count * HEADER_BYTES);
   const types = new Set<number>();
+  let writtenAt: number | undefined;
   const table = new DataView(new ArrayBuffer(SECTIONS_AT_ONCE * HEADER_BYTES));
   const numberAt = (at: number): number => table.getUint32(at, true) + table.getUint32(at + 4, true) * 2 ** 32;
   for (let first = 1; first < count; first += SECTIONS_AT_ONCE) {
@@ -45,9 +48,12 @@ async function readLayout(file: FileHandle): Promise<DumpLayout> {
       const end = numberAt(at + 24) + numberAt(at + 32);
       if (type !== NO_DATA_SECTION && end > size) return truncated(end);
       types.add(type);
+      if (type === META_SECTION && numberAt(at + 32) > TIME_AT)
+        writtenAt = (await readAt(file, numberAt(at + 24) + TIME_AT, 4)).readUInt32LE() * 1000 || undefined;
     }
   }
-  return { lacks: Object.entries(MEMORY_SECTIONS).flatMap(([space, type]) => (types.has(type) ? [] : [space])) };
+  const lacks = Object.entries(MEMORY_SECTIONS).flatMap(([space, type]) => (types.has(type) ? [] : [space]));
+  return { lacks, writtenAt };
 }
 
 /** What is wrong with the file, or else which kinds of memory it holds none of. */

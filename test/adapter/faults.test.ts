@@ -132,6 +132,6 @@ test("triage's exit codes, and errors that name the file and its fault", (t) => 
   }
   assert.deepEqual(
     [[], ["a", "b"], ["--jsno", "a"]].map((args) => triage(args).status),
-    [2, 2, 2],
+    [2, 1, 2],
   );
 });

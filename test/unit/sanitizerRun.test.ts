@@ -33,6 +33,14 @@ test("the program gets its arguments, folder and environment, and sources are ma
   assert.deepEqual([placeOf(report.findings[0]).path, caveats], [join(run.cwd, "kernels/faults.cu"), []]);
 });
 
+test("PyTorch's allocator is turned off, unless the configuration says otherwise", async (t) => {
+  const seen = async (env) => {
+    const run = replay(t, "clean", { ...script('printf "$PYTORCH_NO_CUDA_MEMORY_CACHING"'), env });
+    return run.start().then(run.output);
+  };
+  assert.deepEqual([await seen({}), await seen({ PYTORCH_NO_CUDA_MEMORY_CACHING: null })], ["1", ""]);
+});
+
 test("a string of arguments is the shell's", async (t) => {
   const run = replay(t, "clean", { program: "echo", args: "$((6 * 7)) 'a  b' > out.txt" });
   assert.deepEqual((await run.start()).caveats, []);

@@ -7,12 +7,14 @@ import { describeEnding, ProcessRun, type Ending } from "../../host/processRun";
 import { programCommand, type RunControls } from "../../host/programRun";
 import { Scratch } from "../../host/scratch";
 import { mapSourcePath } from "../../host/sourceMap";
-import { hasFolder, toolkitFolders } from "../../host/toolkit";
+import { hasFolder, toolkitFolders, type Environment } from "../../host/toolkit";
 import { findSanitizer } from "./find";
 import { SanitizerLog } from "./log";
 import { readReport, type Report } from "./report";
 import { relocateSources } from "./sourcePaths";
 import type { SanitizerTool } from "./tools";
+
+const NO_CACHING = "PYTORCH_NO_CUDA_MEMORY_CACHING";
 
 export interface SanitizerRun {
   report: Report;
@@ -95,7 +97,9 @@ export async function runSanitizer(
   const scratch = new Scratch();
   try {
     const reportPath = scratch.path("report.xml");
-    const env = programEnvironment(plan);
+    // PyTorch carves tensors out of large blocks, inside which an overrun is no error.
+    const isUncached = (tool === "memcheck" || tool === "initcheck") && plan.config.env?.[NO_CACHING] !== null;
+    const env: Environment = { ...(isUncached && { [NO_CACHING]: "1" }), ...programEnvironment(plan) };
     // A killed tool leaves pipes in its TMPDIR, so it gets ours. The program keeps its own.
     const ownTmpdir = env.TMPDIR === undefined ? "unset TMPDIR" : `TMPDIR=${quote(env.TMPDIR)}`;
     const command = [

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { resolve } from "node:path";
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
-import { launchErrors } from "../../errors/launch";
+import { IdleDump, launchErrors } from "../../errors/launch";
 import { messageOf, UserError } from "../../errors/userError";
 import { loadProgram, openDump } from "../../gdb/control";
 import type { Gdb } from "../../gdb/gdb";
@@ -17,6 +17,7 @@ export interface Dump {
   halt: Halt;
   /** The kinds of memory that it holds none of. */
   lacks: string[];
+  writtenAt?: number;
   hasHost: boolean;
 }
 
@@ -28,12 +29,12 @@ async function stageDump(
   const dump = await unpackDump(path, scratch, signal);
   const layout = await inspectDump(dump);
   if (layout.problem !== undefined) throw new DebuggerRefusal(layout.problem);
-  if (!hostCore) return { dump, lacks: layout.lacks };
+  if (!hostCore) return { dump, ...layout };
   const [core, program] = [scratch.path("host.core"), config.program && resolve(cwd, config.program)];
   await symlink(hostCore, core);
   return {
     dump,
-    lacks: layout.lacks,
+    ...layout,
     host: { name: hostCore, core, program: program && existsSync(program) ? program : undefined },
   };
 }
@@ -73,9 +74,10 @@ export async function loadDump(
   try {
     const withHost = await openWithHost(gdb, files, client);
     const halt = withHost ?? (await openDump(gdb, gdb.paths.toFar(files.dump)));
-    if (!halt.focus && !withHost) throw new DebuggerRefusal("no kernel was on the GPU when it was written.");
-    return { halt, lacks: files.lacks, hasHost: withHost !== undefined };
+    if (!halt.focus && !withHost) throw new IdleDump(path, files.writtenAt);
+    return { halt, lacks: files.lacks, writtenAt: files.writtenAt, hasHost: withHost !== undefined };
   } catch (error) {
+    if (error instanceof IdleDump) throw error;
     const reason = messageOf(error);
     throw reason.includes("unknown ABI version")
       ? launchErrors.dumpTooNew(path)
