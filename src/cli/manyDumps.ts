@@ -17,7 +17,11 @@ export interface JobTriage {
   unreadable: { path: string; error: string }[];
 }
 
-export async function triageJob(paths: string[], reader: DumpReader, onRead: (count: number) => void): Promise<JobTriage> {
+export async function triageJob(
+  paths: string[],
+  reader: DumpReader,
+  onRead: (count: number) => void,
+): Promise<JobTriage> {
   const [groups, errors, waiting] = [new DumpGroups<Triage>(), new Map<string, string>(), [...paths]];
   let count = 0;
   const add = (path: string, writtenAt: number | undefined, report?: Triage): void =>

@@ -58,12 +58,14 @@ export class DumpGroups<Report extends Comparable> {
     const groups = [...this.groups.values()].sort((a, b) => a.all.length - b.all.length || byTime(a.first, b.first));
     const crowd = groups.at(-1)?.all.length === groups.at(-2)?.all.length ? [] : groups.splice(-1);
     const faults = groups.filter(({ kind }) => kind === "fault").sort((a, b) => byTime(a.first, b.first));
-    return [...faults, ...groups.filter(({ kind }) => kind !== "fault"), ...crowd].map(({ first, all, ...likeness }) => ({
-      ...likeness,
-      dumps: all.sort(byTime).map(({ path }) => path),
-      time: new Date(first.time).toISOString(),
-      report: first.report,
-    }));
+    return [...faults, ...groups.filter(({ kind }) => kind !== "fault"), ...crowd].map(
+      ({ first, all, ...likeness }) => ({
+        ...likeness,
+        dumps: all.sort(byTime).map(({ path }) => path),
+        time: new Date(first.time).toISOString(),
+        report: first.report,
+      }),
+    );
   }
 }
 

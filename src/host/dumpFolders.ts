@@ -6,8 +6,8 @@ import { messageOf } from "../errors/userError";
 import { startOfFile } from "./binaryFile";
 
 const DUMP_NAME = /\.nvcudmp(\.\w+)?$/;
-/** A 64-bit core file for the CUDA machine. `CUDA_COREDUMP_FILE` can give it any name. */
-const DUMP_START = /^.ELF.{12}\x04\0\xbe\0/s;
+/** Where an ELF header says "a core file, for the CUDA machine". `CUDA_COREDUMP_FILE` can give that any name. */
+const [KIND_AT, GPU_CORE] = [16, "\x04\0\xbe\0"];
 
 export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
@@ -16,7 +16,7 @@ export function isFolder(path: string): boolean {
 function isDump(path: string): boolean {
   if (DUMP_NAME.test(path)) return true;
   // Reading the driver's pipe would take what is written to it.
-  return existsSync(path) && statSync(path).isFile() && DUMP_START.test(startOfFile(path, 20));
+  return existsSync(path) && statSync(path).isFile() && startOfFile(path, 20).startsWith(GPU_CORE, KIND_AT);
 }
 
 /** Links to folders are not followed. A folder that cannot be read is kept, so that the reason is shown. */

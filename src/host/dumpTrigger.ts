@@ -23,7 +23,9 @@ class NamePattern {
   /** The default names differ between drivers, but for their first word and the id. */
   constructor(given: string | undefined, firstWord: string, pid: number, cwd: string) {
     const path = resolve(cwd, (given || firstWord).replaceAll("%p", `${pid}`).replaceAll("%h", hostname()));
-    const name = basename(path).replace(/[^\w%]/g, "\\$&").replaceAll("%t", "\\d+");
+    const name = basename(path)
+      .replace(/[^\w%]/g, "\\$&")
+      .replaceAll("%t", "\\d+");
     this.folder = dirname(path);
     this.name = new RegExp(`^${name}${given ? "" : `(.*\\D)?${pid}`}(\\.nvcudmp)?(\\.gz)?$`);
   }
@@ -92,7 +94,8 @@ export class DumpTrigger {
   /** The request is made at once, so that the ranks of a job are dumped together. Gives the path. */
   async take(signal: AbortSignal): Promise<string> {
     const { pid, dumps } = this;
-    const stateOf = ({ path, stats }: { path: string; stats: Stats }): string => `${path} ${stats.size} ${stats.mtimeMs}`;
+    const stateOf = ({ path, stats }: { path: string; stats: Stats }): string =>
+      `${path} ${stats.size} ${stats.mtimeMs}`;
     const [before, start] = [new Set(dumps.files().map(stateOf)), Date.now()];
     this.request();
     for (let [last, checked] = ["", ""]; ; await sleep(POLL_MS, undefined, { signal })) {

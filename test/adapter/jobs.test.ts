@@ -34,7 +34,10 @@ test("a folder's ranks are grouped, those that differ lead, and an unreadable du
 
 test("the text lists the groups, and explains the first", async (t) => {
   const { stdout } = await lanewise("triage", dump("hang"), dump("bounds"), "missing");
-  assert.match(stdout, /^1 dump, from .*: Warp Illegal Address at faults\.cu:\d+ in .*\n  .*bounds\.nvcudmp\.xz\n\n1 dump/);
+  assert.match(
+    stdout,
+    /^1 dump, from .*: Warp Illegal Address at faults\.cu:\d+ in .*\n {2}.*bounds\.nvcudmp\.xz\n\n1 dump/,
+  );
   assert.match(stdout, /1 dump could not be read:\n.*missing.*\n\nIn .*bounds\.nvcudmp\.xz:\n\nWarp Illegal Address/);
   assert.match((await lanewise("triage", temporaryFolder(t))).stderr, /no GPU dump in/);
 });
@@ -84,7 +87,7 @@ test("a process that cannot be dumped is explained, and the others are left alon
   const ready = await startRank(t, temporaryFolder(t), "corepipe.$$", "core.$$", {}, "exit");
   const sleeper = (env?) => String(startProgram(t, "sleep", ["600"], env).pid);
   for (const [args, status, message] of [
-    [[ready, sleeper()], 1, /Start the job with:\n  CUDA_ENABLE_USER_TRIGGERED_COREDUMP=1/],
+    [[ready, sleeper()], 1, /Start the job with:\n {2}CUDA_ENABLE_USER_TRIGGERED_COREDUMP=1/],
     [[sleeper({ CUDA_ENABLE_USER_TRIGGERED_COREDUMP: "1" })], 1, /name a worker and not its launcher/],
     [["99999999"], 1, /no process 99999999/],
     [["python"], 2, /Usage/],

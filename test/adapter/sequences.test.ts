@@ -5,18 +5,17 @@ import { assertIncludes, DebugSession, valuesOf } from "../support/debugSession"
 import { fc, runs } from "../support/seeded";
 import { transposed } from "../support/tilesChecks";
 
-const LOST = "<optimized out>";
 const xy = (tid) => [tid % 16, tid >> 4];
 const threadAt = (tid) => [...xy(tid), 0];
 const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
 const floats = (bytes) => Array.from(new Float32Array(Uint8Array.from(bytes).buffer));
 const loaded = ({ block, tid }) => transposed(block, ...(xy(tid) as [number, number]));
 
-/** In the kernel's frame, by thread and an index below 256. Odd threads are inside `scale`; even ones wait where `v` has no place. */
+/** In the kernel's frame, by thread and an index below 256. Odd threads are inside `scale`, and even ones wait. */
 const KERNEL = {
   tid: ({ tid }) => tid,
   gid: ({ block, tid }) => block * 256 + tid,
-  v: (at) => (at.tid & 1 ? loaded(at) : LOST),
+  v: loaded,
   h: ({ tid }) => 1.5 + tid,
   b: ({ tid }) => tid / 4,
   q: () => 2,
@@ -41,7 +40,6 @@ function choose({ inScale }, { pick, index }) {
 
 /** Floats print with enough digits to read back, and bfloat16 with only enough for itself. */
 function assertNumber(text, expected, what) {
-  if (expected === LOST) return assert.equal(text, expected);
   const tolerance = what === "b" ? expected / 256 : what === "h" ? expected / 2048 : 0;
   assert.ok(Math.abs(Number(text) - expected) <= tolerance, `${what} is ${text}, and should be ${expected}`);
 }
@@ -105,7 +103,7 @@ const READS = {
     );
     for (const [lane, tid] of tids.entries()) {
       const expected = valueAt({ block: frame.block, tid });
-      if (tid % 2 === 0 && (frame.inScale || expected === LOST)) assert.equal(values[lane].value, undefined);
+      if (tid % 2 === 0 && frame.inScale) assert.equal(values[lane].value, undefined);
       else assertNumber(values[lane].value, expected, expression);
     }
   },
