@@ -50,7 +50,7 @@ export function describeJob({ groups, unreadable }: JobTriage): string {
     return [`${counted(dumps.length)}, from ${time}: ${title}`, ...dumps.slice(0, MOST_NAMED), ...more].join("\n  ");
   });
   const failed = unreadable.map(({ error }) => error.split("\n")[0]);
-  const [{ dumps: [first] = [], report } = {}] = groups;
+  const { dumps: [first] = [], report } = groups.find((group) => group.report) ?? {};
   return [
     ...listed,
     failed.length > 0 && [`${counted(failed.length)} could not be read:`, ...failed].join("\n  "),

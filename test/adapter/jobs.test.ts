@@ -16,7 +16,12 @@ const unpacked = (name) => execFileSync("xz", ["-dc", dump(name)], { maxBuffer: 
 test("a folder's ranks are grouped, those that differ lead, and an unreadable dump stops nothing", async (t) => {
   const folder = temporaryFolder(t);
   mkdirSync(join(folder, "node 2"));
-  const ranks = { "r10.nvcudmp.xz": "hang", "r2.nvcudmp.xz": "hang", "node 2/r3.nvcudmp.xz": "bounds" };
+  const ranks = {
+    "r10.nvcudmp.xz": "hang",
+    "r2.nvcudmp.xz": "hang",
+    "node 2/r3.nvcudmp.xz": "bounds",
+    "r1.nvcudmp.xz": "idle",
+  };
   for (const [name, source] of Object.entries(ranks)) copyFileSync(dump(source), join(folder, name));
   writeFileSync(join(folder, "r4"), unpacked("hang"));
   writeFileSync(join(folder, "r5.nvcudmp"), unpacked("hang").subarray(0, 9000));
@@ -25,7 +30,7 @@ test("a folder's ranks are grouped, those that differ lead, and an unreadable du
   const { groups, unreadable } = JSON.parse(stdout);
   assert.deepEqual(
     [status, ...groups.map(({ kind, dumps }) => [kind, ...dumps.map((path) => basename(path))].join(" "))],
-    [0, "fault r3.nvcudmp.xz", "barrier r2.nvcudmp.xz r4 r10.nvcudmp.xz"],
+    [0, "fault r3.nvcudmp.xz", "idle r1.nvcudmp.xz", "barrier r2.nvcudmp.xz r4 r10.nvcudmp.xz"],
   );
   assert.match(groups[0].time, /^2026-/);
   assert.deepEqual([unreadable.length, unreadable[0].path], [1, join(folder, "r5.nvcudmp")]);

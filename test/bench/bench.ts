@@ -15,6 +15,7 @@ import { printFirstNan } from "./firstNan";
 import { printLongSession, printScaling } from "./growth";
 import { printLaunches } from "./launches";
 import { printLongSteps } from "./longSteps";
+import { printManyDumps } from "./manyDumps";
 import { printTable, Results, shown } from "./results";
 import { earlyStep, farThread, quickSteps, reads, stepsInEditor, type Session } from "./sessions";
 import type { Job } from "./side";
@@ -103,6 +104,7 @@ const PARTS = {
     );
   },
   search: searchEverything,
+  triage: () => printManyDumps(scratch.path("ranks")),
   steps: () => printLongSession(openAdapter(), live("workers.cpp", "first")),
   scaling: () => printScaling(openAdapter, scratch.path("."), options.rounds, options.factor),
 };

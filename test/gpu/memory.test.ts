@@ -51,7 +51,7 @@ test("device memory from a host frame", async (t) => {
     assert.equal((await session.bytes(locals.numbers.memoryReference, 4, 8)).readInt32LE(), 102);
     assert.equal((await session.bytes(locals.numbers.value.split(" ")[0], 4)).readInt32LE(), 100);
     assert.equal((await session.request("cuda/array", { expression: "numbers", shape: [8] })).statistics.max, "107");
-    assert.equal((await session.request("dataBreakpointInfo", { name: "numbers[0]" })).dataId, null);
+    assert.deepEqual((await session.request("dataBreakpointInfo", { name: "numbers[0]" })).accessTypes, ["write"]);
   });
 
   await t.test("assignments reach the device", async () => {

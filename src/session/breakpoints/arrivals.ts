@@ -97,6 +97,17 @@ export class Arrivals {
     return found;
   }
 
+  /** Whether a grid stands at the breakpoint with blocks that have yet to start. */
+  async holdsBackBlocks(stop: Stop, { deviceAddresses }: Binding): Promise<boolean> {
+    for (const kernel of deviceAddresses.size > 0 ? await kernelsAt(stop) : []) {
+      const resident = await residentBlocks(stop, kernel);
+      const [first, last] = [resident[0], resident.at(-1)];
+      if (!first || !last || toLinear(last, kernel.gridDim) + 1 === volume(kernel.gridDim)) continue;
+      if ((await warpsOf(stop, kernel, first)).some(({ address }) => deviceAddresses.has(address))) return true;
+    }
+    return false;
+  }
+
   private async candidateWarps(stop: Stop, { filter }: Binding, kernel: Kernel): Promise<Warp[]> {
     const resident = await residentBlocks(stop, kernel);
     const last = resident.at(-1);

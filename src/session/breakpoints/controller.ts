@@ -13,6 +13,8 @@ import { HitJudge } from "./hits";
 import type { BreakpointList, BreakpointSpec } from "./list";
 
 const ONE_RUN_GROUP = "one run";
+const LOST_BLOCKS =
+  "The host was halted by a trap while a large grid stood at a breakpoint. After that, cuda-gdb can let later blocks pass the breakpoint unreported. To be sure of one block, give the breakpoint a condition that runs on the GPU.\n";
 
 /** A session's breakpoints: binding them, judging their hits, and the one that serves a single run. */
 export class BreakpointController {
@@ -20,6 +22,7 @@ export class BreakpointController {
   readonly progress: ConditionProgress;
   readonly arrivals = new Arrivals((blocks, total) => this.progress.searched(blocks, total));
   private readonly escape: Escape;
+  private readonly warned = new WeakSet<Binding>();
   private keepsUntilHit = false;
 
   constructor(
@@ -79,6 +82,7 @@ export class BreakpointController {
     const hasTied = this.binder.hasTiedWatchpoints;
     if (hasTied) await (stepsWarp ? this.binder.suspendTied() : stop.read((gdb) => this.binder.restoreTied(gdb)));
     if (stepsWarp) return move;
+    if (halt.signal?.name === "SIGTRAP" && !halt.focus) await this.warnOfLostBlocks(stop);
     if (command === "continue" || command === "finish") this.arrivals.onGpuRuns();
     // Resumed from a GPU thread, cuda-gdb hits the host's breakpoint again, and deletes the tied watchpoints.
     return isGpu(owner) && (hasTied || !halt.focus) ? { command, owner: halt.hostThread } : move;
@@ -107,6 +111,16 @@ export class BreakpointController {
         `The session ended before a thread with ${unreached.spec.condition} was seen at that line.\n`,
       );
     this.endRun();
+  }
+
+  /** Measured with cuda-gdb 13.0. Nothing tells afterwards whether it has happened. */
+  private async warnOfLostBlocks(stop: Stop): Promise<void> {
+    for (const binding of this.binder.bindings) {
+      if (this.warned.has(binding) || !(await this.arrivals.holdsBackBlocks(stop, binding))) continue;
+      this.warned.add(binding);
+      binding.mayHaveMissed = true;
+      this.client.print("console", LOST_BLOCKS);
+    }
   }
 
   private judgeAt(stop: Stop): HitJudge {

@@ -6,11 +6,14 @@ import { hasSource } from "../stack";
 import { readIn, type Stop, type Target } from "../stop";
 
 const MODULES_KEPT = 4;
+/** Until its function is loaded, a breakpoint has only an offset. */
+const LOWEST_ADDRESS = 1n << 32n;
+
+type Reading = Promise<{ bytes: Buffer; cubin?: Cubin } | undefined>;
 
 /** The code that GPU threads run, read from the debugger's own copy of each module. */
 export class GpuModules {
-  /** A module gets a new file whenever more of it is loaded. */
-  private readonly byFile = new Map<string, Promise<Cubin | undefined>>();
+  private readonly byFile = new Map<string, { kernel?: number; reading: Reading }>();
 
   constructor(private readonly site: Site) {}
 
@@ -20,26 +23,35 @@ export class GpuModules {
       Promise.all([listFrames(gdb), moduleFileOfFrame(gdb)]),
     );
     if (file === undefined || !hasSource(frames[0])) return { frames };
-    return { frames, cubin: await this.read(file) };
+    return { frames, cubin: await this.read(file, thread.kernel) };
   }
 
-  /** The locals at a breakpoint need its module, which is read while the GPU is on its way there. */
+  /** The locals at a breakpoint need its module, which is parsed while the GPU is on its way there. */
   readAhead(file: string | undefined, address = 0n): void {
-    if (file === undefined || !this.site.isLocal) return;
+    if (file === undefined || address < LOWEST_ADDRESS || !this.site.isLocal) return;
     // A failure comes again at the stop, where it can be shown.
     void Promise.allSettled([this.read(file).then((cubin) => cubin?.functionAt(address)?.trueLocations)]);
   }
 
-  read(file: string): Promise<Cubin | undefined> {
-    const cubin =
-      this.byFile.get(file) ??
-      this.site.read(file).then(
-        (bytes) => Cubin.parse(bytes),
-        () => undefined,
-      );
-    this.byFile.set(file, cubin);
+  /**
+   * The debugger rewrites a module's file whenever more of its functions are loaded. So what has been read holds only
+   * for the launch, `kernel`, that it was read in. It is parsed again only if it has changed.
+   */
+  async read(file: string, kernel?: number): Promise<Cubin | undefined> {
+    const known = this.byFile.get(file);
+    const isCurrent = kernel !== undefined && known?.kernel === kernel;
+    const reading = isCurrent ? known.reading : this.readAgain(file, known?.reading);
+    this.byFile.set(file, { kernel, reading });
     for (const old of [...this.byFile.keys()].slice(0, -MODULES_KEPT)) this.byFile.delete(old);
-    return cubin;
+    return (await reading)?.cubin;
+  }
+
+  private async readAgain(file: string, last: Reading | undefined): Reading {
+    const [bytes, before] = await Promise.all([
+      this.site.read(file).catch(() => undefined),
+      last?.catch(() => undefined),
+    ]);
+    return bytes && (before?.bytes.equals(bytes) ? before : { bytes, cubin: Cubin.parse(bytes) });
   }
 }
 

@@ -18,7 +18,7 @@ async function moduleAt({ gdb, context: { stop, owner } }: Reader, address: bigi
   const [facts, kernel] = [sessionFacts(stop), isGpu(owner) ? owner.kernel : 0];
   const read = async (): Promise<Cubin | undefined> => {
     const file = await binaryAt(gdb, address);
-    return file === undefined ? undefined : modulesOf(stop.target).read(file);
+    return file === undefined ? undefined : modulesOf(stop.target).read(file, kernel);
   };
   const first = await facts.once(`module ${kernel}`, read);
   return !first || first.functionAt(address) ? first : facts.once(`module ${kernel} ${address}`, read);

@@ -116,6 +116,19 @@ export const SCENARIOS = {
     },
   },
 
+  "host-trap": {
+    source: "waves.cu",
+    args: ["300"],
+    breakpoints: {
+      "waves.cu": [{ tag: "load", condition: "blockIdx.x % 512 == 0 && threadIdx.x == 0", logMessage: "at {i}" }],
+    },
+    async check(session) {
+      await session.stopped();
+      await session.go("continue");
+      assert.match(session.output("console"), /at 0\n.*at 131072\n.*at 262144\n.*can let later blocks pass/);
+    },
+  },
+
   "data-breakpoint": {
     source: "drift.cu",
     usesHook: true,
