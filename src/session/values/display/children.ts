@@ -87,7 +87,7 @@ async function elementAt(
   index: number,
 ): Promise<Variable> {
   const { reader } = display;
-  const name = tensor ? `(${tensor.coordinatesOf(index).join()})` : `[${index}]`;
+  const name = tensor?.coordinatesOf ? `(${tensor.coordinatesOf(index).join()})` : `[${index}]`;
   if (!elements.isMap) return display.tryDescribe(name, () => elements.at(index), extended(path, name));
   try {
     const pair = await elements.at(index);

@@ -99,7 +99,7 @@ export async function countedFrom(
   );
 }
 
-export function tensorView(reader: Reader, heading: string, tensor: Tensor): View {
+export function tensorView(reader: Reader, heading: string, tensor: Required<Tensor>): View {
   const length = tensor.shape.reduce((product, extent) => product * extent, 1);
   const at = (index: number): Promise<Value> =>
     reader.target(tensor.start, tensor.offsetOf(tensor.coordinatesOf(index)));

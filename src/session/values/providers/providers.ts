@@ -13,6 +13,7 @@ import { stdNodes } from "./stdNodes";
 import { stdWrappers } from "./stdWrappers";
 import { thrust } from "./thrust";
 import { torch } from "./torch";
+import { torchTensors } from "./torchTensors";
 import type { Provider, View } from "./view";
 import { wmma } from "./wmma";
 
@@ -27,6 +28,7 @@ const PROVIDERS = [
   cutlass,
   cute,
   torch,
+  torchTensors,
   closures,
 ].flat();
 const matches = new WeakMap<RecordType, Provider[]>();

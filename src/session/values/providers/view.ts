@@ -18,8 +18,8 @@ export interface Tensor {
   /** The first element, from which `offsetOf` counts. */
   start: Value<PointerType>;
   offsetOf(coordinates: number[]): number;
-  /** Those of the element that a single index means. */
-  coordinatesOf(index: number): number[];
+  /** Those of the element that a single index means. Absent where that means a slice. */
+  coordinatesOf?(index: number): number[];
 }
 
 export interface ShownField {
