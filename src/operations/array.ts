@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { gridErrors } from "../errors/grid";
+import { parseShape } from "../input/shape";
 import { messageOf } from "../errors/userError";
 import { ELEMENT_TYPES } from "../protocol/elements";
 import { expressionText } from "../protocol/limits";
@@ -35,7 +36,7 @@ export const array = operation({
     parse([expression = "", shape, pitch, type]) {
       const elementType = ELEMENT_TYPES.find((known) => known === type);
       if (type && !elementType) throw gridErrors.needsElementType(type);
-      return { expression, shape: shape?.split(",", 3), pitch, elementType };
+      return { expression, shape: shape === undefined ? undefined : parseShape(shape), pitch, elementType };
     },
     async print({ bytes, ...described }, { session }, [, , , , file]) {
       if (!file) return arrayReport(described, bytes);

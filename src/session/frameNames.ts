@@ -5,6 +5,7 @@ const SHORT_ARGUMENTS = 16;
 
 /** Namespaces that only tell a library's version or build. */
 const VERSION_NAMESPACE = /\b(CUB_\d\w*|THRUST_\d\w*|_V_\d\w*|_INTERNAL_\w+|__v?\d+|__cxx11)::/g;
+const ABI_TAG = /\[abi:[^\]]*\]/g;
 /** An operator's own brackets open and close nothing. */
 const TOKEN = /\boperator\s*(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\))|->|\(anonymous namespace\)|[<>()]/g;
 
@@ -26,9 +27,10 @@ function collapse(name: string, limit: number): string {
   return short + name.slice(copied);
 }
 
-/** A function's name without what makes a template's unreadable. A name that fits stays as it is. */
+/** A function's name without what makes a template's unreadable. A name that fits loses only its tags. */
 export function shortName(functionName: string): string {
-  if (functionName.length <= MAX_LENGTH) return functionName;
-  const plain = functionName.replace(VERSION_NAMESPACE, "");
+  const untagged = functionName.replace(ABI_TAG, "");
+  if (untagged.length <= MAX_LENGTH) return untagged;
+  const plain = untagged.replace(VERSION_NAMESPACE, "");
   return [plain, collapse(plain, SHORT_ARGUMENTS)].find((name) => name.length <= MAX_LENGTH) ?? collapse(plain, 1);
 }

@@ -26,7 +26,7 @@ import { SeenBreakpoints } from "./execution/seenBreakpoints";
 import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
 import type { ExceptionFilters } from "./faults/filters";
-import { FaultJudge } from "./faults/judge";
+import { EXITED_AFTER_FAULT, FaultJudge } from "./faults/judge";
 import { FocusTracker } from "./focus";
 import { ValueHistory } from "./grid/across";
 import { attachTo } from "./launch/attach";
@@ -307,6 +307,7 @@ export class Session {
     this.resources.terminal?.flush();
     const { foldedNote } = this.judge.apiMessages;
     if (foldedNote) this.client.print("console", foldedNote);
+    if (code === 0 && this.judge.hasSeenFault) this.client.print("important", EXITED_AFTER_FAULT);
     this.probes.onExit(this.judge.hasSeenFault);
     await this.explainer.onExit().catch(ignoreUserError);
     this.end();

@@ -55,3 +55,10 @@ test("a number that does not fit is marked as rounded, never cut", () => {
     ["1056", "≈3.14", "≈1.2e8", "", "-Inf"],
   );
 });
+
+test("a shape may be written as C++, NumPy or PyTorch show it", () => {
+  const read = (shape) => toArrayRequest({ expression: "p", shape, pitch: "", slicePitch: "" } as any).shape.join("|");
+  for (const shape of ["(32, 8)", "[32,8]", "{32, 8}", "torch.Size([32, 8])", " 32 × 8", "(32x8)", "32, 8,"])
+    assert.equal(read(shape), "32|8", shape);
+  assert.deepEqual(["(5,)", "(a + 1) * (b)", "(a), (b, c)"].map(read), ["5", "(a + 1) * (b)", "(a)|(b, c)"]);
+});

@@ -210,11 +210,12 @@ export async function checkTilesMemory(t, session) {
     assert.match(await refusal("in", { shape: [4, 4], pitch: 4 }), /counts bytes/);
     assert.match(await refusal("dyn", { shape: [100_000] }), /Only the first \d+ of 400000 bytes/);
     assert.match(await refusal("in", { shape: ["-1"] }), /positive whole number/);
+    assert.match(await refusal("in", { shape: ["(4, 4)"] }), /positive whole number, but is a list/);
   });
 
   await t.test("the console prints an array, and saves it without overwriting", async () => {
     assert.match(
-      await session.type("cuda array in shape 2, 3 pitch 64", tiles),
+      await session.type("cuda array in shape (min(2, 5), 3) pitch 64", tiles),
       /^float 2 × 3: min 0, max 18.*\n0 +1 +2\n16 +17 +18$/,
     );
     const expression = `cuda array tile save ${join(temporaryFolder(t), "tile.npy")}`;

@@ -66,3 +66,10 @@ test("the toolkit's headers are known wherever it is installed, and a project's 
   const known = [...toolkit, ...own, join(odd, "cute/layout.hpp")].filter((path) => isToolkitSource(SAME_PATHS, path));
   assert.deepEqual(known, toolkit);
 });
+
+test("ABI tags, of which Numba's names have several, are left out", () => {
+  assert.equal(
+    shortName("__main__::scaled[abi:v1][abi:cw51cXTLSUwv1sDUaKthoaNgqamjgOR3W3Cw6igA9duC0hwUAA_3d]"),
+    "__main__::scaled",
+  );
+});

@@ -20,6 +20,9 @@ export async function diagnose(stop: Stop, { fault }: Pick<StopReport, "fault">)
   return { barriers, summary: barriers.map(describeBarrier).join("\n") };
 }
 
+export const EXITED_AFTER_FAULT =
+  "The program exited with code 0, but a kernel had faulted. Whatever it read from the GPU after that is not to be trusted.\n";
+
 /** Explains the stops that are not a breakpoint's or a step's. */
 export class FaultJudge {
   readonly apiMessages = new ApiMessages();

@@ -27,7 +27,8 @@ const fault = (mode) => ({
   async check(session) {
     await go(session);
     await FAULT_CHECKS[mode](session);
-    await session.finish();
+    const code = await session.finish();
+    assert.equal(/exited with code 0, but a kernel had faulted/.test(session.output("important")), code === 0);
   },
 });
 

@@ -95,6 +95,8 @@ export class Evaluator {
   }
 
   async count(what: string, node: Expression): Promise<number> {
+    // As C++ it would be its last part, which nobody means here.
+    if (node.kind === "binary" && node.operator === ",") throw debuggingErrors.badCount(what, "a list");
     const value = await this.evaluate(node);
     const scalar = await scalarOf(this.reader, value);
     const count = scalar && isNumber(scalar.type) ? Number(await this.reader.number(scalar)) : NaN;
