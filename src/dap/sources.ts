@@ -1,17 +1,16 @@
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { sourceErrors } from "../errors/sources";
 import { cupyCacheOf, isCupySource, KeptSources } from "../host/keptSources";
 import { programEnvironment, runsHere, type LaunchPlan } from "../host/launchPlan";
+import { environmentOf } from "../host/processTree";
 
 /** An attached process has an environment of its own. */
 function programVariable(plan: LaunchPlan | undefined, name: string): string | undefined {
   const pid = plan?.config.attach?.pid;
   if (!plan || pid === undefined || !runsHere(plan)) return plan && programEnvironment(plan)[name];
   try {
-    const entries = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
-    return entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+    return environmentOf(pid)(name);
   } catch {
     return undefined;
   }

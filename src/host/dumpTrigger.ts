@@ -1,5 +1,5 @@
 /** Has the driver dump a process that was started with CUDA_ENABLE_USER_TRIGGERED_COREDUMP. */
-import { closeSync, constants, existsSync, openSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, readdirSync, readlinkSync } from "node:fs";
 import { statSync, writeSync, type Stats } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
@@ -8,6 +8,7 @@ import { jobErrors } from "../errors/jobs";
 import { messageOf } from "../errors/userError";
 import { unpackDump } from "./dumpFile";
 import { inspectDump } from "./dumpLayout";
+import { environmentOf, isRunning } from "./processTree";
 import { Scratch } from "./scratch";
 
 const POLL_MS = 200;
@@ -39,14 +40,6 @@ class NamePattern {
   }
 }
 
-function lives(pid: number): boolean {
-  try {
-    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
-
 async function isWhole(path: string, signal: AbortSignal): Promise<boolean> {
   const scratch = new Scratch();
   try {
@@ -66,16 +59,14 @@ export class DumpTrigger {
 
   /** Checks all that it can, and changes nothing. */
   constructor(readonly pid: number) {
-    if (!lives(pid)) throw jobErrors.noProcess(pid);
-    let environment: string[], cwd: string;
+    if (!isRunning(pid)) throw jobErrors.noProcess(pid);
+    let variable: ReturnType<typeof environmentOf>, cwd: string;
     try {
-      environment = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
+      variable = environmentOf(pid);
       cwd = readlinkSync(`/proc/${pid}/cwd`);
     } catch (error) {
       throw jobErrors.notYours(pid, messageOf(error));
     }
-    const variable = (name: string): string | undefined =>
-      environment.find((each) => each.startsWith(`${name}=`))?.slice(name.length + 1);
     const [file, pipeName] = [variable("CUDA_COREDUMP_FILE"), variable("CUDA_COREDUMP_PIPE")];
     const pipes = new NamePattern(pipeName, "corepipe", pid, cwd);
     const [pipe] = pipes
@@ -99,7 +90,7 @@ export class DumpTrigger {
     const [before, start] = [new Set(dumps.files().map(stateOf)), Date.now()];
     this.request();
     for (let [last, checked] = ["", ""]; ; await sleep(POLL_MS, undefined, { signal })) {
-      const wasAlive = lives(pid);
+      const wasAlive = isRunning(pid);
       const written = dumps.files().filter((each) => each.stats.isFile() && !before.has(stateOf(each)));
       const state = written.map(stateOf).join();
       if (state !== checked && (state === last || !wasAlive)) {

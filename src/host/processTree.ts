@@ -23,6 +23,12 @@ export function isRunning(pid: number): boolean {
   return readProcess(pid).length > 0;
 }
 
+/** Looks up the variables that it was started with. Throws if they cannot be read. */
+export function environmentOf(pid: number): (name: string) => string | undefined {
+  const entries = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
+  return (name) => entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+}
+
 export function descendsFrom(pid: number, ancestor: number): boolean {
   return readProcess(pid).some(({ parent }) => parent === ancestor || descendsFrom(parent, ancestor));
 }

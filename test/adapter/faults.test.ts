@@ -5,11 +5,10 @@ import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
 import { isBefore13 } from "../support/debuggerVersion";
 import { assertIncludes, DebugSession } from "../support/debugSession";
+import { dump, unpacked } from "../support/dumps";
 import { FAULT_CHECKS } from "../support/faultChecks";
 import { compile, PROGRAMS, temporaryFolder } from "../support/programs";
 
-const dump = (name) => resolve(`test/fixtures/dumps/${name}.nvcudmp.xz`);
-const unpacked = (name) => execFileSync("xz", ["-dc", dump(name)], { maxBuffer: 1 << 26 });
 const triage = (args, options = {}) =>
   spawnSync(process.execPath, [resolve("dist/cli.js"), "triage", ...args], { encoding: "utf8", ...options });
 

@@ -1,17 +1,14 @@
 // `lanewise dump` on a shell that plays the driver, and `lanewise triage` on the real dumps of several ranks.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { DumpGroups } from "../../src/diagnose/dumpGroups";
 import { lanewise } from "../support/cli";
+import { dump, unpacked } from "../support/dumps";
 import { startProgram, temporaryFolder } from "../support/programs";
-
-const dump = (name) => resolve(`test/fixtures/dumps/${name}.nvcudmp.xz`);
-const unpacked = (name) => execFileSync("xz", ["-dc", dump(name)], { maxBuffer: 1 << 26 });
 
 test("a folder's ranks are grouped, those that differ lead, and an unreadable dump stops nothing", async (t) => {
   const folder = temporaryFolder(t);

@@ -111,3 +111,13 @@ export class Ptx {
     return places;
   }
 }
+
+/** Adds the thread's index in its grid to `sum`, a zeroed 64-bit register. The others are scratch: two of 64 bits, one of 32. */
+export function indexInGrid(sum: string, extent: string, position: string, word: string): string {
+  const along = (index: string, size: string): string[] =>
+    ["z", "y", "x"].map(
+      (axis) =>
+        `mov.u32 ${word}, %${size}.${axis}; cvt.u64.u32 ${extent}, ${word}; mov.u32 ${word}, %${index}.${axis}; cvt.u64.u32 ${position}, ${word}; mad.lo.u64 ${sum}, ${sum}, ${extent}, ${position};`,
+    );
+  return [...along("ctaid", "nctaid"), ...along("tid", "ntid")].join("\n");
+}

@@ -10,30 +10,27 @@ export type FilterName = "apiErrors" | "kernelLaunches" | NonFinite;
 export class ExceptionFilters {
   /** Absent until a session has taken in those of its configuration. */
   ignoredStores: IgnoredStore[] | undefined;
-  private conditions = new Map<string, string>();
-  private chosen: string[] | undefined;
+  private chosen: Map<string, string> | undefined;
   private readonly changed = new Set<string>();
 
   /** Nothing while the filter is off. */
   conditionOf(name: NonFinite): string | undefined {
-    return this.conditions.get(name);
+    return this.chosen?.get(name);
   }
 
   /** Each filter's name, and its condition or an empty text. */
   choose(conditions: Map<string, string>): void {
-    this.conditions = conditions;
-    const names = [...conditions.keys()];
-    const before = this.chosen ?? names;
-    for (const name of [...before, ...names])
-      if (before.includes(name) !== names.includes(name)) this.changed.add(name);
-    this.chosen = names;
+    const before = this.chosen ?? conditions;
+    for (const name of [...before.keys(), ...conditions.keys()])
+      if (before.has(name) !== conditions.has(name)) this.changed.add(name);
+    this.chosen = conditions;
   }
 
   /** Needs a halted program. */
   async apply(gdb: Controls, target: Target, { breakOnLaunch, onAPIError, noDebug }: LaunchConfig): Promise<void> {
     if (noDebug || !target.live || !target.knowsCuda) return;
     const isOn = (name: FilterName, configured: boolean): boolean =>
-      (this.chosen?.includes(name) ?? false) || (configured && !this.changed.has(name));
+      (this.chosen?.has(name) ?? false) || (configured && !this.changed.has(name));
     target.breaksOnLaunch = isOn("kernelLaunches", breakOnLaunch);
     const otherwise = onAPIError === "hide" ? "hide" : "ignore";
     const apiFailures = isOn("apiErrors", onAPIError === "stop") ? "stop" : otherwise;

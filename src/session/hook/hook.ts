@@ -115,6 +115,10 @@ export class Hook {
     return Array.from({ length: Number(rangeCount) }, (_, index) => fieldsOf(RANGE, bytes.subarray(index * size)));
   }
 
+  async allocationHolding(stop: Halted, address: bigint): Promise<Allocation | undefined> {
+    return (await this.allocations(stop)).find(({ start, end }) => start <= address && address < end);
+  }
+
   /** False where the hook is not there to take them. */
   async setWatches(stop: Halted, watches: Fields<typeof WATCH>[]): Promise<boolean> {
     if (!(await this.fields(stop))) return false;

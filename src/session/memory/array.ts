@@ -8,6 +8,7 @@ import { MAX_ARRAY_BYTES, type ArrayRequest, type ArrayResult } from "../../prot
 import type { Context } from "../stop";
 import { frameKnowing, inspect } from "../values/inspector";
 import type { ArrayShape, Language } from "../values/language";
+import { FLOATS } from "../values/types/builtins";
 import { readMemory, spaceOf } from "./bytes";
 
 /** Parts of a tensor that lie further apart than this are read one by one. */
@@ -40,6 +41,10 @@ async function layOut(language: Language, request: ArrayRequest): Promise<Layout
     sameSize && !pitch && !slicePitch && shape.every((extent, axis) => extent <= (own.shape?.[axis] ?? 0));
   if (!isItsOwn || shape.length !== own.shape?.length) throw gridErrors.hasOwnLayout(expression, own.shape ?? []);
   return { place, elementType, shape, offsetOf };
+}
+
+async function layoutOf(context: Context, request: ArrayRequest): Promise<Layout> {
+  return inspect(await frameKnowing(context, request.expression), (language) => layOut(language, request));
 }
 
 async function readSpan(context: Context, { place }: Layout, start: number, length: number): Promise<Buffer> {
@@ -97,18 +102,9 @@ async function readPacked(context: Context, layout: Layout): Promise<Buffer> {
   return packed;
 }
 
-const C_NAMES: Partial<Record<ElementType, string>> = {
-  half: "__half",
-  bf16: "__nv_bfloat16",
-  fp8_e4m3: "__nv_fp8_e4m3",
-  fp8_e5m2: "__nv_fp8_e5m2",
-};
-
 /** An expression for the memory of one element. `at` has a subscript for each dimension. */
 export async function elementAt(context: Context, request: ArrayRequest, at: number[]): Promise<string> {
-  const layout = await inspect(await frameKnowing(context, request.expression), (language) =>
-    layOut(language, request),
-  );
+  const layout = await layoutOf(context, request);
   const { place, shape, elementType, offsetOf } = layout;
   if (at.length !== shape.length || at.some((index, axis) => index >= (shape[axis] ?? 0)))
     throw gridErrors.noSuchElement(at, shape);
@@ -120,7 +116,7 @@ export async function elementAt(context: Context, request: ArrayRequest, at: num
   ];
   const { pitch = columns * size, slicePitch = pitch * rows } = layout;
   const offset = offsetOf ? offsetOf(at) * size : slice * slicePitch + row * pitch + column * size;
-  const type = C_NAMES[elementType] ?? (/int/.test(elementType) ? `${elementType}_t` : elementType);
+  const type = Object.values(FLOATS).find(({ format }) => format === elementType)?.name ?? `${elementType}_t`;
   return `*(${type}*)${formatAddress(place.address + BigInt(offset))}`;
 }
 
@@ -128,9 +124,7 @@ export async function readArray(
   context: Context,
   request: ArrayRequest,
 ): Promise<Omit<ArrayResult, "data"> & { bytes: Buffer }> {
-  const layout = await inspect(await frameKnowing(context, request.expression), (language) =>
-    layOut(language, request),
-  );
+  const layout = await layoutOf(context, request);
   const bytes = await (layout.offsetOf ? gather(context, layout, layout.offsetOf) : readPacked(context, layout));
   const { place, shape, elementType } = layout;
   const space = await spaceOf({ ...place, stop: context.stop, through: context.owner });

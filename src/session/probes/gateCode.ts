@@ -2,6 +2,7 @@
  * The pieces that gates are made of, as C++ with inline PTX. They call no function, so they add no frame, and their
  * variables are out of scope where a thread stops.
  */
+import { indexInGrid } from "../../host/copies/ptx";
 import { stateWords } from "../../host/copies/stores/desk";
 import { MAX_RANGES, WORD } from "../hook/layout";
 
@@ -172,16 +173,9 @@ export function logValues(slot: number, values: Packed[]): string {
 /** The buffer has the kind, a value for each thread, and then a byte for each, which is `state` once it has been here. */
 export function captureValue(slot: number, state: number, value: Packed): string {
   const { body, inputs } = pack(value, 0);
-  const linear = (index: string, size: string): string =>
-    ["z", "y", "x"]
-      .map(
-        (axis) =>
-          `mov.u32 m, %${size}.${axis}; cvt.u64.u32 d, m; mov.u32 m, %${index}.${axis}; cvt.u64.u32 e, m; mad.lo.u64 c, c, d, e;`,
-      )
-      .join("\n");
   return assembly(
     `ld.volatile.global.u64 a, ${field(slot, "buffer")}; ld.volatile.global.u64 b, ${field(slot, "count")};
-    mov.u64 c, 0; ${linear("ctaid", "nctaid")} ${linear("tid", "ntid")} setp.lt.u64 p, c, b; @!p bra $done;
+    mov.u64 c, 0; ${indexInGrid("c", "d", "e", "m")} setp.lt.u64 p, c, b; @!p bra $done;
     mad.lo.u64 b, b, 8, a; add.u64 b, b, c; ld.volatile.global.u8 m, [b+8]; setp.eq.u32 p, m, 0; @!p bra $done;
     ${body} mad.lo.u64 c, c, 8, a; st.global.u64 [c+8], e; st.global.u64 [a], %0; st.volatile.global.u8 [b+8], ${state};
     $done:`,

@@ -28,7 +28,7 @@ async function throughPointer(
 /** `size` is that of the number there. */
 export async function nameAddress(context: Context, address: bigint, size: number): Promise<string> {
   const { stop } = context;
-  const holder = (await stop.target.hook.allocations(stop)).find(({ start, end }) => start <= address && address < end);
+  const holder = await stop.target.hook.allocationHolding(stop, address);
   if (!holder) return formatAddress(address);
   const element = await throughPointer(context, address, holder.start, BigInt(size));
   if (element) return `${element} (${formatAddress(address)})`;

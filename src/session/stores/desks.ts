@@ -11,7 +11,7 @@ import {
   type DeskField,
 } from "../../host/copies/stores/desk";
 import type { Draft } from "../../host/copies/unit";
-import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
+import { sameDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { MAX_WATCHES } from "../../protocol/stores";
 import { kernelsAt, residentBlocks } from "../grid/residency";
 import { bytesOfWords, WORD } from "../hook/layout";
@@ -54,7 +54,7 @@ const dimOf = (word: bigint): Dim3 => [
 /** Grid ids repeat between GPUs. */
 async function firstHolding(stop: Stop, kernels: Kernel[], block: Dim3): Promise<Kernel | undefined> {
   for (const kernel of kernels.slice(0, -1))
-    if ((await residentBlocks(stop, kernel)).some((each) => formatDim(each) === formatDim(block))) return kernel;
+    if ((await residentBlocks(stop, kernel)).some((each) => sameDim(each, block))) return kernel;
   return kernels.at(-1);
 }
 

@@ -26,7 +26,7 @@ export async function watchTargetOf(context: Context, expression: string): Promi
   if (hook.whyAbsent) throw storeErrors.noHook(hook.whyAbsent);
   if (size === 0) throw storeErrors.noSize(expression);
   if (size > MAX_WATCHED_BYTES) throw storeErrors.tooLarge(size);
-  const holder = (await hook.allocations(stop)).find(({ start, end }) => start <= address && address < end);
+  const holder = await hook.allocationHolding(stop, address);
   const ends = await Promise.all(
     [0, size - 1].map((at) => readDevice(stop, address + BigInt(at), 1).catch(ignoreRefusal)),
   );

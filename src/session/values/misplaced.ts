@@ -13,6 +13,11 @@ import type { Reader } from "./reader";
 
 export type Correction = RegisterPart[] | "lost";
 
+/** The debugger names no storage for a variable that moves between registers, and for such a pointer its target's. */
+export function mayMove({ onGpu }: Reader, storage: string | undefined): boolean {
+  return onGpu && (storage === undefined || storage === "generic");
+}
+
 /** A kernel's functions are nearly always in one module, which is then asked for once in a launch. */
 async function moduleAt({ gdb, context: { stop, owner } }: Reader, address: bigint): Promise<Cubin | undefined> {
   const [facts, kernel] = [sessionFacts(stop), isGpu(owner) ? owner.kernel : 0];

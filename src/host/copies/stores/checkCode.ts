@@ -4,6 +4,7 @@
  */
 import { FORMAT_BITS, infinityBits, MAX_WATCHES, NON_FINITE } from "../../../protocol/stores";
 import type { FloatFormat, NonFinite } from "../../../protocol/stores";
+import { indexInGrid } from "../ptx";
 import { ADDRESS_BITS, deskOffset, LOAD_SLOTS, TAG_THREAD_BITS, type DeskField } from "./desk";
 import { addressIn, membersOf, type Access, type FunctionBody, type Statement } from "./statements";
 
@@ -33,14 +34,7 @@ const inOneWord = (axes: string): string =>
 
 /** For the start of a function that has checks for NaNs. */
 export function threadTag(): string {
-  const linear = (index: string, size: string): string =>
-    ["z", "y", "x"]
-      .map(
-        (axis) =>
-          `mov.u32 _m, %${size}.${axis}; cvt.u64.u32 _a, _m; mov.u32 _m, %${index}.${axis}; cvt.u64.u32 _b, _m; mad.lo.u64 _c, _c, _a, _b;`,
-      )
-      .join(" ");
-  return scoped(`mov.u64 _c, 0; ${linear("ctaid", "nctaid")} ${linear("tid", "ntid")}
+  return scoped(`mov.u64 _c, 0; ${indexInGrid("_c", "_a", "_b", "_m")}
     and.b64 _a, _c, ${LOAD_SLOTS - 1}; mov.u64 _b, lanewise_loads; mad.lo.u64 lanewise_slot, _a, ${SLOT_BYTES}, _b;
     mov.u64 _a, %gridid; shl.b64 _a, _a, ${TAG_THREAD_BITS}; add.u64 _c, _c, 1; add.u64 lanewise_tag, _a, _c;`);
 }

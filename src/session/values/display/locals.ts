@@ -2,6 +2,7 @@ import { ignoreRefusal } from "../../../errors/debugging";
 import type { Frame } from "../../../gdb/frames";
 import { parseTypeName, spellType, storageOf } from "../../../gdb/typeNames";
 import { printLocals, type Local } from "../../../gdb/variables";
+import { mayMove } from "../misplaced";
 import { isCompilersOwn } from "../names/frameVariables";
 import type { Names } from "../names/names";
 import type { Reader } from "../reader";
@@ -29,7 +30,7 @@ async function unnamed(
   // See wideRegisters.ts and misplaced.ts.
   const storage = storageOf(typeName);
   const isWide = reader.context.frame > 0 && storage === "register" && (builtin?.size ?? 8) === 8;
-  const mayBeFalse = isWide || (reader.onGpu && (storage === undefined || storage === "generic"));
+  const mayBeFalse = isWide || mayMove(reader, storage);
   if (mayBeFalse || reader.driverCall) return { ...shown, text: "<unavailable>", unreadable: true };
   const text = local.text ?? (await print()) ?? "{…}";
   const bits = builtin && isNumber(builtin) ? parsePrinted(builtin, text) : undefined;

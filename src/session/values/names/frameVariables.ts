@@ -4,7 +4,7 @@ import type { Frame } from "../../../gdb/frames";
 import { parseTypeName, storageOf } from "../../../gdb/typeNames";
 import { listLocals, type Local } from "../../../gdb/variables";
 import type { Facts } from "../knowledge";
-import { correctionOf, readParts, type Correction } from "../misplaced";
+import { correctionOf, mayMove, readParts, type Correction } from "../misplaced";
 import type { Field, Reader } from "../reader";
 import { asSpace, isScalar, type RecordType, type Type } from "../types/type";
 import { LAMBDA } from "../types/typeReader";
@@ -41,8 +41,7 @@ export class FrameVariables {
   /** A reference is still one. `printed` is the variable's text from a listing of this job. */
   async stored({ name, type: listed, text }: Local, reader: Reader, printed?: string): Promise<Value> {
     const said = storageOf(parseTypeName(listed));
-    // The debugger names no storage for a variable that moves between registers, and for such a pointer its target's.
-    const moves = reader.onGpu && (said === undefined || said === "generic");
+    const moves = mayMove(reader, said);
     const storage = moves && text !== undefined ? "register" : said;
     if (reader.driverCall && !asSpace(storage)) throw debuggingErrors.registerLost(name, reader.driverCall);
     const place: DebuggerPlace = { kind: "debugger", expression: name, storage };
