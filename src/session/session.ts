@@ -294,7 +294,8 @@ export class Session {
     });
     news.on("processStarted", (pid) => client.started(pid));
     news.on("processExited", () => void this.onProcessGone().catch(ignoreUserError));
-    news.on("closed", (reason) => this.fail(reason));
+    // cuda-gdb 13.2 now and then dies of a connection that drops, and the drop is then the cause to tell.
+    news.on("closed", (reason) => this.fail(news.lostServer ? remoteErrors.serverLost(news.lostServer) : reason));
     resources.onServerFailure((reason) => this.fail(reason));
   }
 
