@@ -118,12 +118,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await ui.page.keyboard.press("Control+Shift+Enter");
     await ui.page.keyboard.insertText('"reloc": true,');
     for (let key = 0; key < '": true,'.length; key++) await ui.page.keyboard.press("ArrowLeft");
-    await eventually(async () => {
-      // An empty list, from before the JSON server started, would stay up.
-      await ui.page.keyboard.press("Escape");
-      await ui.page.keyboard.press("Control+Space");
-      await ui.page.locator(".suggest-widget").getByText("relocatableDeviceCode").first().waitFor({ timeout: 3000 });
-    });
+    await ui.suggests("relocatableDeviceCode");
     await ui.command("View: Revert and Close Editor");
   });
 

@@ -115,8 +115,7 @@ editorTest("a bad attribute is named, and launch.json completes attributes", asy
 
   await ui.open(".vscode/launch.json", 6);
   await ui.page.keyboard.type('"breakOn');
-  await shows(ui.page.locator(".suggest-widget .monaco-list-row"), /breakOnLaunch/);
-  await ui.command("File: Revert File");
+  await ui.suggests("breakOnLaunch");
 });
 
 editorTest("the picker shows a process's rank, attaches to it, and Stop leaves it running", async (ui) => {

@@ -48,7 +48,7 @@ inProject("editing", FILES, (projectTest) => {
     await shows(ui.page.locator('[id="status.editor.selection"]'), /Ln 11,/);
     await ui.open("libraries.cu", 17);
     await ui.page.keyboard.type("warp.shfl_d", { delay: 50 });
-    await shows(ui.page.locator(".suggest-widget .monaco-list-row"), /shfl_down/);
+    await ui.suggests("shfl_down");
     await ui.command("View: Revert and Close Editor");
     assert.deepEqual(readdirSync(ui.folder), Object.keys(FILES));
   });

@@ -111,6 +111,15 @@ export class Workbench {
     await this.lineNumber(line).waitFor();
   }
 
+  /** Typing asks only once, and an empty list from before the language server started would stay up. */
+  suggests(text: string) {
+    return eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+Space");
+      await this.page.locator(".suggest-widget").getByText(text).first().waitFor({ timeout: 3000 });
+    }, 60_000);
+  }
+
   lineNumber(line: number) {
     return this.page.locator(".editor-instance .line-numbers").getByText(String(line), { exact: true });
   }
@@ -157,10 +166,16 @@ export class Workbench {
     });
   }
 
+  /** Unsaved text is thrown away, since the dialog that asks about it would block every later test. */
   async closeEditors() {
-    if (await this.page.locator(".editor-group-container:not(.empty)").count()) {
-      await this.command("View: Close All Editor Groups");
-    }
+    const open = this.page.locator(".editor-group-container:not(.empty)");
+    if (!(await open.count())) return;
+    await this.command("View: Close All Editor Groups");
+    await eventually(async () => {
+      const discard = this.page.getByRole("button", { name: "Don't Save" });
+      if (await discard.isVisible()) await discard.click();
+      assert.equal(await open.count(), 0);
+    });
   }
 
   async showRunView() {
