@@ -20,7 +20,7 @@ import {
 } from "./lib/tools.mjs";
 
 /** Folders of test/ that run only when named, since they need what conda-forge lacks or take minutes to set up. */
-const OPT_IN_SUITES = ["gpu", "platforms", "sycl", "torch", "install"];
+const OPT_IN_SUITES = ["gpu", "platforms", "sycl", "torch", "pythons", "install"];
 const OWN_OPTIONS = ["--bundle-only", "--record", "--with-platforms"];
 
 const args = process.argv.slice(2);

@@ -1,4 +1,5 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
+import { debuggingErrors } from "../errors/debugging";
 import { ignoreUserError } from "../errors/userError";
 import { runsHere } from "../host/launchPlan";
 import { FOCUS_THREAD_ID } from "../protocol/coordinates";
@@ -27,6 +28,8 @@ export interface FrameHandle extends Context {
   borrowedFrom?: string;
   /** Set when the row's name is shortened. */
   fullName?: string;
+  /** The row is of the host's stack at the launch, and has no variables. The context is the kernel's. */
+  isOfLaunch?: boolean;
 }
 
 /** Something with children, in the context that it was read in. */
@@ -53,6 +56,7 @@ export class Adapter implements SessionClient {
   readonly progressReports: ProgressReports;
   readonly lifecycle: Lifecycle;
   runInTerminal: SessionClient["runInTerminal"];
+  startDebugging: SessionClient["startDebugging"];
   client: DebugProtocol.InitializeRequestArguments = { adapterID: "lanewise" };
   private readonly tracer = new Trace((text) => this.print("console", text));
   private announcedOwner: Owner | undefined;
@@ -94,9 +98,16 @@ export class Adapter implements SessionClient {
   }
 
   /** Handles start at 1; clients that send 0 mean no frame. */
-  async contextOf(frameId: number | undefined): Promise<FrameHandle> {
+  async frameOf(frameId: number | undefined): Promise<FrameHandle> {
     this.session.execution.requireStopped();
     return frameId ? this.frames.get(frameId) : this.session.defaultContext();
+  }
+
+  /** For reading or writing the frame's variables. */
+  async contextOf(frameId: number | undefined): Promise<FrameHandle> {
+    const frame = await this.frameOf(frameId);
+    if (frame.isOfLaunch) throw debuggingErrors.hostMovedOn();
+    return frame;
   }
 
   /** `reveal`: the user made the change, so the client should select that thread and show its place. */

@@ -43,7 +43,7 @@ export class Request implements Call {
   }
 
   context(): Promise<Context> {
-    return this.adapter.contextOf(this.frameId);
+    return this.adapter.frameOf(this.frameId);
   }
 
   async gpuContext(): Promise<Context> {

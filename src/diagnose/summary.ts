@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { ADD_LINE_INFO } from "../errors/findings/build";
 import { formatDim, formatThread } from "../protocol/coordinates";
 import type { Barrier, CodePlace, Fault, ThreadsAt } from "../protocol/diagnosis";
+import type { LaunchFrame, LaunchStack } from "../protocol/launches";
 
 export const NOTHING_WRONG = "No GPU fault, and no thread waits at a barrier.";
 const MAX_INLINED_CALLS = 4;
@@ -28,6 +29,28 @@ function describeInlining(calls: CodePlace[]): string[] {
   return lines;
 }
 
+/** The frames under their headings. */
+export function launchRows({ launch, isGraph, frames, gap, lastOfPython }: LaunchStack): (LaunchFrame | string)[] {
+  return [
+    isGraph ? `Launch ${launch}, the replay of a graph` : `Launch ${launch}`,
+    ...frames,
+    ...(gap ? [gap] : []),
+    ...(lastOfPython ? [`Python's last launch before it (${lastOfPython.launch})`, ...lastOfPython.frames] : []),
+  ];
+}
+
+export function describeLaunch({ launch, isGraph, frames, lastOfPython }: LaunchStack): string {
+  const placeIn = (stack: LaunchFrame[]): CodePlace | undefined => {
+    const own = stack.filter(({ isUserCode }) => isUserCode);
+    return own.find(({ path }) => path?.endsWith(".py")) ?? own[0] ?? stack[0];
+  };
+  const [place, before] = [placeIn(frames), lastOfPython && placeIn(lastOfPython.frames)];
+  const at = place ? ` at ${describePlace(place)}` : "";
+  const made = isGraph ? `Launch ${launch} was the replay of a graph${at}.` : `Launch ${launch} was made${at}.`;
+  if (!before) return made;
+  return `Launch ${launch} came from a thread without Python, such as autograd's. Python's last launch before it was at ${describePlace(before)}.`;
+}
+
 export function describeFault(fault: Fault): string {
   const { name, place, inlinedAt = [], stoppedAt, assertion, meaning, causes, thread, memcheckHelps } = fault;
   const lines = [
@@ -35,6 +58,7 @@ export function describeFault(fault: Fault): string {
     ...describeInlining(inlinedAt),
     assertion ? `Assertion failed: ${assertion}` : meaning,
     describeCulprit(fault),
+    fault.launchedBy && describeLaunch(fault.launchedBy),
     stoppedAt && `The warp ran on to ${describePlace(stoppedAt)}, and the variables shown are as they are there.`,
     /assert/i.test(name) &&
       "The assert has reused the thread's registers. To see every variable, run to this line in this thread.",

@@ -85,11 +85,14 @@ export const hookErrors = {
   notBuilt: () => refusal("this build of Lanewise has no hook for the program's processor"),
   otherLoader: () => refusal("the program's loader does not take it"),
   sanitized: () => refusal("the program uses AddressSanitizer, which must be loaded first"),
-  notLoaded: () => refusal("it was not loaded: the program has executed another, or its environment was replaced"),
+  notFound: () => refusal("the debugger did not find the launch hook in the process"),
+  notLoaded: () => refusal("it was not loaded: the program has executed another in a way that drops it"),
 };
 
 export const launchNumberErrors = {
   notCounted: (why: string) => new DebuggerRefusal(`Launches are not counted, because ${why}.`),
+  notKept: (launch: number) =>
+    refusal(`Launch ${launch} is not among the last 4,096. "cuda launches" lists the recent ones.`),
   unknown: (name: string) =>
     new DebuggerRefusal(
       `${name} is not known here: the launch is in a graph, or looks just like another one that is running.`,

@@ -41,6 +41,11 @@ export const debuggingErrors = {
   running: () => new UserError("The program is running. Pause it first.", true),
   ended: () => new UserError("The program has ended. Start it again.", true),
   dumpIsFrozen: () => new UserError("A dump is a snapshot: it cannot run or be changed. Launch the program for that."),
+  hostMovedOn: () =>
+    new UserError(
+      "This frame launched the kernel and has moved on, so its variables are not known. Select a frame of the kernel.",
+      true,
+    ),
   variablesGone: (place: string) =>
     new UserError(`The warp has left this line. Select the frame at ${place} to read its variables.`, true),
   noException: () => new UserError("The program did not stop at an exception.", true),

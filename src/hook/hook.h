@@ -10,6 +10,10 @@
 #include "protocol.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+/* The adapter keeps the path of the hook's folder short. */
+enum { PATH_BYTES = 256 };
+#define CHILD_HOOK "lanewise-hook-child.so"
+#define CHILDREN_SOCKET "children"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* A library or module. */
@@ -51,13 +55,18 @@ struct launch {
   struct kernel *kernel;
   struct record *record;
   struct unit *unit;
+  void **further_callers;
   bool waits, is_unfit;
 };
 
 extern volatile struct hook lanewise_hook;
 extern struct driver driver;
-/* Set in a forked child, which no debugger is watching. */
+/* Set in a process that no session is watching. */
 extern bool is_passive;
+/* The debugger did not start this process. */
+extern bool is_child;
+/* The hook's own file, as the loader knows it. */
+extern char own_path[];
 /* Guards everything in the hook. It is not held while the driver launches. */
 extern pthread_mutex_t lock;
 
@@ -70,8 +79,14 @@ void *wrapper_of_export(const char *name, void *real);
 /* process.c */
 void start(void);
 bool is_debugged(void);
+bool is_watched(void);
+void path_beside(char *path, const char *name);
 char *read_file(const char *path, size_t *size);
 void watch_forks(void);
+/* starters.c */
+void bind_starters(void);
+/* child.c */
+void await_session(void);
 /* handles.c */
 void note_code(handle loaded, const void *image);
 void note_kernel(handle found, handle owner, const char *name, bool is_function);
@@ -82,6 +97,9 @@ int run_launch(struct launch *launch, bool is_per_thread);
 handle stream_meant(handle given, bool is_per_thread);
 bool is_real_work(handle stream);
 pthread_mutex_t *lock_for_a_while(pthread_mutex_t *mutex, int seconds);
+/* python.c */
+bool has_known_python(void);
+word note_python_frames(struct place *places);
 /* progress.c */
 word current_context(void);
 device_address map_for_gpu(void *memory, size_t size);

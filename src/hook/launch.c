@@ -9,6 +9,7 @@
 enum { STREAM_LOCKS = 61 };
 
 static struct record records[RECORDS];
+static struct origin origins[RECORDS];
 static pthread_mutex_t stream_locks[STREAM_LOCKS];
 
 /* For a lock that is held across a call of the driver, which may be waiting for this thread. Null if it was not had. */
@@ -51,8 +52,18 @@ static word first_argument(const struct launch *launch, word stream) {
   return value;
 }
 
+static void note_origin(word launch, void **further_callers) {
+  static word last_of_python;
+  struct origin *origin = &origins[launch % RECORDS];
+  origin->depth = note_python_frames(origin->places);
+  origin->last_of_python = last_of_python = origin->depth ? launch : last_of_python;
+  memcpy(origin->further_callers, further_callers, sizeof origin->further_callers);
+  origin->launch = launch;
+}
+
 static void count(struct launch *launch, struct kernel *kernel, struct record *noted) {
   lanewise_hook.records = records;
+  lanewise_hook.origins = origins;
   if (!lanewise_hook.started) start();
   noted->launch = lanewise_hook.launches + 1;
   noted->name = kernel ? kernel->name : launch->function ? "" : NULL;
@@ -62,6 +73,7 @@ static void count(struct launch *launch, struct kernel *kernel, struct record *n
     noted->grid[axis] = launch->config.grid[axis];
     noted->block[axis] = launch->config.block[axis];
   }
+  note_origin(noted->launch, launch->further_callers);
   *(launch->record = &records[noted->launch % RECORDS]) = *noted;
   lanewise_hook.launches = noted->launch;
 }
@@ -119,6 +131,7 @@ static handle prepare(struct launch *launch, struct record *noted, device_addres
 bool is_real_work(handle stream) {
   int is_captured = 0;
   handle context = NULL;
+  is_passive |= lanewise_hook.stage == DISMISSED;
   if (is_passive || !bind_driver()) return false;
   if ((uintptr_t)stream <= PER_THREAD_STREAM && (driver.cuCtxGetCurrent(&context), !context)) return false;
   return driver.cuStreamIsCapturing(stream, &is_captured) == SUCCESS && !is_captured;
@@ -130,13 +143,16 @@ handle stream_meant(handle given, bool is_per_thread) {
 
 int run_launch(struct launch *launch, bool is_per_thread) {
   handle stream = stream_meant(launch->config.stream, is_per_thread);
-  if (!is_real_work(launch->stream = stream)) return launch->submit(launch, launch->function);
+  bool is_real = is_real_work(launch->stream = stream);
+  if (is_real && is_child) await_session();
+  if (!is_real || is_passive) return launch->submit(launch, launch->function);
   struct record noted = {.stream = (word)stream, .context = context_of(stream)};
   if (noted.stream == PER_THREAD_STREAM) noted.stream |= (word)pthread_self() << 8;
-  /* The first two frames are the hook's. */
-  void *frames[2 + CALLERS] = {0};
-  backtrace(frames, COUNT(frames));
+  /* The first two frames are the hook's. Under Python the further ones are a framework's, and slow to unwind. */
+  void *frames[2 + CALLERS + FURTHER_CALLERS] = {0};
+  backtrace(frames, has_known_python() ? 2 + CALLERS : COUNT(frames));
   memcpy(noted.callers, frames + 2, sizeof noted.callers);
+  launch->further_callers = frames + 2 + CALLERS;
 
   device_address mark;
   struct turn turn = begin_turn();

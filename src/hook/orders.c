@@ -19,7 +19,7 @@ static enum order ask(enum event event) {
   pthread_sigmask(SIG_UNBLOCK, &trap, &before);
   lanewise_hook.order = NO_ORDER;
   lanewise_hook.event = event;
-  while (lanewise_hook.order == NO_ORDER && is_debugged()) syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SIGTRAP);
+  while (lanewise_hook.order == NO_ORDER && is_watched()) syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SIGTRAP);
   lanewise_hook.event = NO_EVENT;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return lanewise_hook.order;

@@ -2,14 +2,14 @@
 #include "hook.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <unistd.h>
 
 EXPORTED volatile struct hook lanewise_hook = {.version = VERSION, .generation = 1};
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-bool is_passive;
+bool is_passive, is_child;
+char own_path[PATH_BYTES];
 
-static char wish_path[PATH_MAX];
+static bool has_code;
 
 /* pthread_atfork is in a static part of glibc, which the hook does not link. */
 int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *library);
@@ -33,20 +33,40 @@ char *read_file(const char *path, size_t *size) {
   return bytes;
 }
 
-bool is_debugged(void) {
+void path_beside(char *path, const char *name) {
+  char *slash = strrchr(strcpy(path, own_path), '/');
+  strcpy(slash ? slash + 1 : path, name);
+}
+
+static int tracer(void) {
+  static const char label[] = "TracerPid:";
   size_t size;
-  char *status = read_file("/proc/self/status", &size);
-  bool is_traced = status && !strstr(status, "TracerPid:\t0\n");
+  char *status = read_file("/proc/self/status", &size), *line = status ? strstr(status, label) : NULL;
+  int pid = line ? atoi(line + strlen(label)) : 0;
   free(status);
-  return is_traced;
+  return pid;
+}
+
+bool is_debugged(void) { return tracer() != 0; }
+
+/* It notes the first debugger that it sees. One that attaches after that has left would take the hook's halts for the program's. */
+bool is_watched(void) {
+  static int first;
+  int now = tracer();
+  if (is_child && lanewise_hook.stage != WELCOMED) return false;
+  return now && now == (first = first ?: now);
 }
 
 /* Until the first launch the adapter cannot count on a halt, so it leaves one letter in a file beside the hook. */
 void start(void) {
   size_t size;
   lanewise_hook.started = 1;
+  is_watched();
   look_at_exit();
-  char *wish = read_file(wish_path, &size);
+  char path[PATH_BYTES];
+  path_beside(path, "lanewise-hook.so.wish");
+  /* A child's session has had no chance to leave one. */
+  char *wish = is_child ? strdup("h") : read_file(path, &size);
   if (wish && *wish == 'o' && lanewise_hook.asks == ABOUT_NONE) lanewise_hook.asks = ABOUT_OPTIMISED;
   if (wish && *wish == 'h') {
     lanewise_hook.windows[0] = (struct window){0, UINT64_MAX, 0, UINT64_MAX};
@@ -57,7 +77,7 @@ void start(void) {
 
 /* The debugger takes its breakpoints out of the child, and with them out of the GPU. Any halt puts them back. */
 static void halt_after_fork(void) {
-  if (is_passive || !is_debugged()) return;
+  if (is_passive || !is_watched()) return;
   pthread_mutex_lock(&lock);
   consult(FORKED, NULL);
   pthread_mutex_unlock(&lock);
@@ -67,20 +87,21 @@ static void register_fork_halt(void) { __register_atfork(NULL, halt_after_fork, 
 
 void watch_forks(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  has_code = true;
   pthread_once(&once, register_fork_halt);
 }
 
-static void turn_passive(void) { is_passive = true; }
+/* CUDA does not work in the fork of a process that has used it. */
+static void become_child(void) {
+  is_child = true;
+  is_passive |= has_code || driver.cuCtxGetId;
+}
 
-/* The program and its children see the LD_PRELOAD that the user gave. The hook is last in it. */
-static void leave_environment(const char *own_path) {
-  char *preloaded = getenv("LD_PRELOAD");
-  size_t length = preloaded ? strlen(preloaded) : 0, own = strlen(own_path);
-  if (length < own || strcmp(preloaded + length - own, own_path) != 0) return;
-  if (length > own) {
-    preloaded[length - own - 1] = 0;
-    return;
-  }
+/* The program sees the LD_PRELOAD that the user gave. What Lanewise adds comes last, and begins with the hook. */
+static void leave_environment(void) {
+  char *preloaded = getenv("LD_PRELOAD"), *added = preloaded ? strstr(preloaded, own_path) : NULL;
+  if (added && added > preloaded) added[-1] = 0;
+  if (!added || added > preloaded) return;
   /* Not unsetenv, since a program such as bash has its own. */
   char **entry = environ;
   while (*entry && strncmp(*entry, "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0) entry++;
@@ -88,10 +109,10 @@ static void leave_environment(const char *own_path) {
 }
 
 static __attribute__((constructor)) void on_load(void) {
-  static const char suffix[] = ".wish";
   Dl_info own;
-  __register_atfork(NULL, NULL, turn_passive, NULL);
-  if (!dladdr(wish_path, &own) || strlen(own.dli_fname) + sizeof suffix > sizeof wish_path) return;
-  strcat(strcpy(wish_path, own.dli_fname), suffix);
-  leave_environment(own.dli_fname);
+  __register_atfork(NULL, NULL, become_child, NULL);
+  if (!dladdr(own_path, &own) || strlen(own.dli_fname) + sizeof CHILD_HOOK > PATH_BYTES) return;
+  is_child = strstr(strcpy(own_path, own.dli_fname), CHILD_HOOK);
+  leave_environment();
+  bind_starters();
 }

@@ -7,6 +7,7 @@
 typedef uint64_t word;
 
 enum { VERSION = 1, RECORDS = 4096, CALLERS = 11, WINDOWS = 16, TEXT_BYTES = 1024, MAX_RANGES = 1024, WATCHES = 8 };
+enum { FURTHER_CALLERS = 21, PLACES = 100 };
 
 /* Why the hook has halted the program with SIGTRAP. It does so again until it has an order. */
 enum event {
@@ -50,6 +51,24 @@ struct record {
   word first_argument; /* Its first word, once a second stream is in use. It tells launches that look alike apart. */
   void *callers[CALLERS];
 };
+
+struct place {
+  const char *function, *file;
+  word line;
+};
+
+/* Who made launch N, which is at N % RECORDS. It is apart from the record because few are ever read. */
+struct origin {
+  word launch, depth;
+  word last_of_python; /* The latest launch so far that had a Python frame. */
+  void *further_callers[FURTHER_CALLERS];
+  struct place places[PLACES]; /* Python's, innermost first. */
+};
+
+/* A child waits at its first launch until a session of its own has set its breakpoints. */
+enum stage { UNCLAIMED, WELCOMED, DISMISSED };
+
+enum python { NO_PYTHON, KNOWN_PYTHON, UNKNOWN_PYTHON };
 
 /* What the program loaded in one piece, in one context. */
 struct unit {
@@ -104,4 +123,9 @@ struct hook {
   word watch_count;
   struct watch watches[WATCHES];
   char text[TEXT_BYTES];
+  /* The hook's. */
+  struct origin *origins;
+  word python;
+  /* The adapter's, in a child process. */
+  word stage;
 };

@@ -37,6 +37,12 @@ export async function placeHookHere(program: string, scratch: Scratch): Promise<
   return scratch.path(NAME);
 }
 
+/** While this link is there, the hook hands itself on to children. Gives the socket at which they then call. */
+export function placeHookForChildren(scratch: Scratch): string {
+  symlinkSync(builtHook(process.arch), scratch.path("lanewise-hook-child.so"));
+  return scratch.path("children");
+}
+
 export async function placeHookThere(program: string, link: Link): Promise<string> {
   const machine = await link.find("uname -m");
   const known = Object.entries(PROCESSORS).find(([, { name }]) => name === machine);

@@ -23,6 +23,10 @@ export function isRunning(pid: number): boolean {
   return readProcess(pid).length > 0;
 }
 
+export function nameOfProcess(pid: number): string {
+  return readProcess(pid)[0]?.name ?? "A child";
+}
+
 /** Looks up the variables that it was started with. Throws if they cannot be read. */
 export function environmentOf(pid: number): (name: string) => string | undefined {
   const entries = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");

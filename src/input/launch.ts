@@ -4,7 +4,7 @@ import type * as z from "zod";
 import { launchErrors } from "../errors/launch";
 import { remoteErrors } from "../errors/remote";
 import { describeIssues } from "../protocol/attributes";
-import { attachOnly, launchSchema, PROCESS_ID, type LaunchConfig } from "../protocol/launch";
+import { attachOnly, launchSchema, PARENT_ATTRIBUTE, PROCESS_ID, type LaunchConfig } from "../protocol/launch";
 import { withNsightDefaults } from "../protocol/nsight";
 import { SECTIONS } from "../protocol/remote";
 
@@ -81,7 +81,8 @@ export function parseLaunchConfig(given: Record<string, unknown>): ParsedConfig 
 export function parseAttachConfig(given: Record<string, unknown>): ParsedConfig {
   const { data, warnings } = validate(launchSchema.extend(attachOnly), given);
   refuseConflicts(data);
-  const attach = { pid: parseInt(String(data.processId), 10), stops: data.stopOnAttach };
+  const parent = typeof given[PARENT_ATTRIBUTE] === "string" ? given[PARENT_ATTRIBUTE] : undefined;
+  const attach = { pid: parseInt(String(data.processId), 10), stops: data.stopOnAttach, parent };
   if (Number.isNaN(attach.pid)) throw launchErrors.badAttributes(`"processId": ${PROCESS_ID}`);
   return {
     config: { ...data, coreFile: undefined, envFile: undefined, stopAtEntry: false, noDebug: false, attach },

@@ -8,7 +8,7 @@ import { SNIPPETS } from "./snippets";
 
 const OWN_ATTRIBUTES = [
   ...["env", "console", "runTo", "coreFile", "hostCoreFile"],
-  ...["sourceFileMap", "stopOnAttach", "pipeTransport", "wsl"],
+  ...["sourceFileMap", "stopOnAttach", "pipeTransport", "wsl", "childProcesses"],
 ];
 const SERVER_ATTRIBUTES = ["target", "autostart", "imageAndSymbols", "executableUploadPath"];
 

@@ -12,6 +12,7 @@ import { ignoreStore } from "./ignoreStore";
 import { kernels } from "./kernels";
 import { lanes } from "./lanes";
 import { launches } from "./launches";
+import { launchStack } from "./launchStack";
 import { locations } from "./locations";
 import { mapSource } from "./mapSource";
 import { memory } from "./memory";
@@ -30,7 +31,7 @@ import { watch } from "./watch";
 /** In the order of the console's help. */
 const TABLE = [
   ...[focus, across, find, locations, kernels, blocks, warps, lanes, array, memory, sass],
-  ...[launches, capture, captured, reloadKernel, debugCopies, watch, ignoreStore],
+  ...[launches, launchStack, capture, captured, reloadKernel, debugCopies, watch, ignoreStore],
   ...[diagnosis, straggler, triage, saveDump, mapSource, stepping, runToThread, resume, step, pause],
 ];
 

@@ -1,5 +1,6 @@
 /** What went wrong at a stop. `cuda/diagnosis` and `lanewise triage --json` both give it. */
 import type { Dim3, GpuThread } from "./coordinates";
+import type { LaunchStack } from "./launches";
 
 export interface CodePlace {
   function?: string;
@@ -28,6 +29,8 @@ export interface Fault {
   stoppedAt?: CodePlace;
   /** The text of a failed assert. */
   assertion?: string;
+  /** Who launched the kernel. It needs the launch hook. */
+  launchedBy?: LaunchStack;
   /** compute-sanitizer's memcheck can name the thread. */
   memcheckHelps: boolean;
 }

@@ -73,6 +73,10 @@ export const launchSchema = z.object({
     .boolean()
     .default(true)
     .describe("Preload a small library that counts launches and lets conditions run on the GPU."),
+  childProcesses: z
+    .union([z.boolean(), z.array(index)], { error: "expected true, false or a list of ranks, such as [0, 3]" })
+    .default(true)
+    .describe("Give each child process that launches a kernel a session. A list picks ranks, such as `[0, 3]`."),
   debugCopies: z
     .boolean()
     .default(true)
@@ -130,6 +134,9 @@ export const launchSchema = z.object({
 
 export const PROCESS_ID = "expected a process id, such as 1234 or ${command:lanewise.pickProcess}";
 
+/** In the configuration of a child's session: where its parent's session listens. */
+export const PARENT_ATTRIBUTE = "__lanewiseParent";
+
 export const attachOnly = {
   processId: z
     .union([z.number().int().positive(PROCESS_ID), z.string().regex(/^\s*[1-9]\d*\s*(:|$)|^\$\{/, PROCESS_ID)], {
@@ -143,13 +150,13 @@ export const attachOnly = {
 export const attachSchema = launchSchema
   .omit({ args: true, env: true, envFile: true, console: true, stopAtEntry: true, coreFile: true, hostCoreFile: true })
   .omit({ target: true, autostart: true, imageAndSymbols: true, executableUploadPath: true })
-  .omit({ launchHook: true, debugCopies: true, compileCommands: true, compileCommand: true })
+  .omit({ launchHook: true, childProcesses: true, debugCopies: true, compileCommands: true, compileCommand: true })
   .omit({ stopAtLaunch: true, capture: true, stopAtStore: true, ignoredStores: true })
   .extend(attachOnly);
 
 export type LaunchConfig = z.output<typeof launchSchema> & {
   noDebug: boolean;
-  attach?: { pid: number; stops: boolean };
+  attach?: { pid: number; stops: boolean; parent?: string };
 };
 
 export type GpuStepping = LaunchConfig["gpuStepping"];

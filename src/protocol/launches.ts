@@ -35,6 +35,26 @@ export interface LaunchInfo {
   callSite?: { function?: string; path?: string; line?: number };
 }
 
+export interface LaunchFrame {
+  function: string;
+  path?: string;
+  line?: number;
+  /** False in the toolkit's headers and in installed Python packages. */
+  isUserCode: boolean;
+}
+
+/** The host's stack as it was at a launch, innermost first. */
+export interface LaunchStack {
+  launch: number;
+  /** The frames replayed a graph, and are not those that captured the kernel. */
+  isGraph: boolean;
+  frames: LaunchFrame[];
+  /** Why frames are missing at the end. */
+  gap?: string;
+  /** For a thread that runs no Python, such as autograd's: the latest launch before it that Python made. */
+  lastOfPython?: { launch: number; frames: LaunchFrame[] };
+}
+
 export interface LaunchesResult {
   /** The most recent ones, oldest first. */
   launches: LaunchInfo[];

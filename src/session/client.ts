@@ -51,6 +51,8 @@ export interface SessionClient {
   progress(title: string, cancellable?: boolean): Progress;
   /** Absent when the client has no terminal to offer. */
   runInTerminal?: (kind: "integrated" | "external", title: string, cwd: string, command: string[]) => Promise<void>;
+  /** Starts another session with this attach configuration. Absent when the client cannot. */
+  startDebugging?: (configuration: Record<string, unknown>) => Promise<void>;
 }
 
 export async function withProgress<Result>(

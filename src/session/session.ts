@@ -84,7 +84,7 @@ export class Session {
     this.target = target;
     this.prefetch = new Prefetch(modulesOf(target));
     const { breakpoints } = wishes;
-    this.judge = new FaultJudge(client, async () => (await resources.terminal?.lastOutput()) ?? "");
+    this.judge = new FaultJudge(client, () => resources.lastOutput());
     this.gpuStepping = plan.config.gpuStepping;
     this.awaitsEntry = plan.config.stopAtEntry && !plan.config.noDebug;
     const interrupter = new Interrupter(target, () => resources.reachablePid);
@@ -310,7 +310,7 @@ export class Session {
     if (foldedNote) this.client.print("console", foldedNote);
     if (code === 0 && this.judge.hasSeenFault) this.client.print("important", EXITED_AFTER_FAULT);
     this.probes.onExit(this.judge.hasSeenFault);
-    await this.explainer.onExit().catch(ignoreUserError);
+    await this.explainer.onExit(!!this.resources.children?.seen.size).catch(ignoreUserError);
     this.end();
   }
 

@@ -100,10 +100,15 @@ export async function currentFrame(gdb: Commands, context: Context): Promise<Fra
   return frame;
 }
 
+/** Enough of the stack to get past the driver's frames. */
+export function framesUnderDriver(stop: Stop, owner: Owner): Promise<Frame[]> {
+  const key = `under the driver ${frameKey({ owner, frame: 0 })} ${stop.changes}`;
+  return stop.once(key, async () => (await readStack(stop, owner, 0, MAX_DRIVER_FRAMES)).frames);
+}
+
 /** The level of the innermost frame in the user's code. */
 export async function userFrameLevel(stop: Stop, owner: Owner): Promise<number | undefined> {
-  const { frames } = await readStack(stop, owner, 0, MAX_DRIVER_FRAMES);
-  return frames.find((frame) => isUserCode(stop, owner, frame))?.level;
+  return (await framesUnderDriver(stop, owner)).find((frame) => isUserCode(stop, owner, frame))?.level;
 }
 
 /** At the start of a GPU line, cuda-gdb may name a function inlined there, with the caller's line and none of its variables. */

@@ -52,6 +52,16 @@ describe("counting launches", () => {
       ],
     );
     assert.deepEqual(launches[0].callSite, { function: "every_way", path: LAUNCHER, line: lineOf(LAUNCHER, "first") });
+    const { frames } = await session.request("cuda/launchStack", { launch: 1 });
+    assert.deepEqual(
+      frames.map((frame) => [frame.function, frame.line]),
+      [
+        ["every_way", lineOf(LAUNCHER, "first")],
+        ["main", lineOf(LAUNCHER, "ways")],
+      ],
+    );
+    assert.match(await session.type("cuda launch 6"), /^Launch 6, the replay of a graph\n {2}every_way /);
+    assert.match(await session.refusal("cuda/launchStack", { launch: 9 }), /not among the last/);
     assert.match(
       await session.type("cuda launches 1"),
       /^8 {2}advance #5 <<<\(8,1,1\), \(80,1,1\)>>> {2}finished {2}from .*launcher\.c/,
@@ -149,8 +159,17 @@ describe("counting launches", () => {
     assertIncludes(await session.request("cuda/launches"), { launches: [], total: 0 });
   });
 
-  test("a program that executes another loses the hook, and no breakpoint waits for it", async (t) => {
-    const config = { program: "/usr/bin/env", args: [buildLauncher(DEBUG), "2"] };
+  test("a program that executes another keeps the hook, even with an empty environment", async (t) => {
+    const config = { program: "/usr/bin/env", args: ["-i", buildLauncher(DEBUG), "2", "preload"] };
+    const session = await DebugSession.launchAndStop(t, config, {
+      [LAUNCHER]: [{ tag: "tally", condition: "$launch == 3" }],
+    });
+    assert.equal(await session.value("step"), "1");
+    assert.match(await session.outputAtEnd(LAUNCHER), /LD_PRELOAD=\(unset\)/);
+  });
+
+  test("one that does so by a bare system call loses it, and no breakpoint waits for it", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["exec", "2"] };
     const session = await DebugSession.launchAndStop(t, config, {
       [LAUNCHER]: [{ tag: "end", condition: "$launch == 4" }],
     });

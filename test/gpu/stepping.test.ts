@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { basename } from "node:path";
 import { test } from "node:test";
-import { DebugSession } from "../support/debugSession";
+import { DebugSession, ownFrames } from "../support/debugSession";
 import { BUILDS, compileTensors } from "../support/libraryKernels";
 import { compile, lineOf } from "../support/programs";
 
@@ -85,7 +85,9 @@ test("Step Over in a thrust functor stays out of thrust, and Step Out names its 
   assert.equal(await session.value("shifted"), "17");
   const { threadId } = session.stop;
   const short = (await session.frames()).at(-1);
-  const full = (await session.request("stackTrace", { threadId, format: { includeAll: true } })).stackFrames.at(-1);
+  const full = ownFrames(
+    (await session.request("stackTrace", { threadId, format: { includeAll: true } })).stackFrames,
+  ).at(-1);
   assert.ok(short.name.length < 100 && full.name.length > 200, short.name);
   assert.equal((await session.children(await session.scope("Function", short))).name.value, full.name);
   const after = await session.go("next");

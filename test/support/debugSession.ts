@@ -113,8 +113,15 @@ export class DebugSession extends DapClient {
     return (await this.request("threads")).threads;
   }
 
+  /** The thread's own, without those of its launch. */
   async frames(threadId = this.stop.threadId) {
-    return (await this.request("stackTrace", { threadId })).stackFrames;
+    return ownFrames((await this.request("stackTrace", { threadId })).stackFrames);
+  }
+
+  /** The heading comes first. */
+  async launchFrames() {
+    const { stackFrames } = await this.request("stackTrace", { threadId: this.stop.threadId });
+    return stackFrames.slice(ownFrames(stackFrames).length);
   }
 
   async top() {
@@ -160,6 +167,11 @@ export class DebugSession extends DapClient {
   async bytes(memoryReference, count, offset = 0) {
     return Buffer.from((await this.request("readMemory", { memoryReference, count, offset })).data, "base64");
   }
+}
+
+export function ownFrames(frames) {
+  const heading = frames.findIndex(({ presentationHint }) => presentationHint === "label");
+  return heading < 0 ? frames : frames.slice(0, heading);
 }
 
 export function valuesOf(variables) {

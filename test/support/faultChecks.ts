@@ -1,6 +1,6 @@
 /** What the modes of faults.cu must lead to. The same checks run on their dumps and on a live GPU. */
 import assert from "node:assert/strict";
-import { assertIncludes, valuesOf } from "./debugSession";
+import { assertIncludes, ownFrames, valuesOf } from "./debugSession";
 import { lineOf } from "./programs";
 
 const line = (tag) => lineOf("faults.cu", tag);
@@ -25,7 +25,10 @@ export const FAULT_CHECKS = {
       ["store [faulted here]", line("wild-store"), "bounds", 17],
     );
     const paged = await session.request("stackTrace", { threadId: session.stop.threadId, startFrame: 1, levels: 19 });
-    assert.deepEqual([paged.stackFrames.map(({ name }) => name), paged.totalFrames], [["bounds"], 2]);
+    assert.deepEqual(
+      [ownFrames(paged.stackFrames).map(({ name }) => name), paged.totalFrames],
+      [["bounds"], 2 + (await session.launchFrames()).length],
+    );
     const [borrowed] = (await session.request("scopes", { frameId: faulting.id })).scopes;
     assert.equal(borrowed.name, "Locals (of faults.cu:17 in bounds, where the warp stopped)");
     const hover = { expression: "at", frameId: faulting.id, context: "hover" };

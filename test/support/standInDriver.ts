@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { PROGRAMS } from "./programs";
 
 export const DRIVER_SOURCES = resolve("test/fixtures/driver");
 export const LAUNCHER = join(DRIVER_SOURCES, "launcher.c");
+
+export const DRIVER = join(DRIVER_SOURCES, "libcuda.c");
 
 const gcc = (...args) => execFileSync("gcc", ["-g", "-std=gnu11", "-Wall", "-Werror", ...args]);
 
@@ -19,12 +21,15 @@ export function buildLauncher(flags: string[], source = join(PROGRAMS, "drift.cu
   if (existsSync(program)) return program;
   mkdirSync(folder, { recursive: true });
   execFileSync("nvcc", [...flags, "-fatbin", source, "-o", fatbin]);
-  gcc("-shared", "-fPIC", "-Wl,-soname,libcuda.so.1,-Bsymbolic", join(DRIVER_SOURCES, "libcuda.c"), "-o", driver);
+  gcc("-shared", "-fPIC", "-Wl,-soname,libcuda.so.1,-Bsymbolic", DRIVER, "-o", driver);
   gcc("-shared", "-fPIC", join(DRIVER_SOURCES, "interposer.c"), "-ldl", "-o", join(folder, "interposer.so"));
   gcc(`-DFATBIN="${fatbin}"`, LAUNCHER, driver, `-Wl,-rpath,${folder}`, "-ldl", "-pthread", "-o", `${program}.new`);
   renameSync(`${program}.new`, program);
   return program;
 }
+
+/** For a script to find the stand-in driver by its name. */
+export const driverEnvironment = () => ({ LD_LIBRARY_PATH: dirname(buildLauncher(["-G", "-arch=sm_90"])) });
 
 /** What it prints with no debugger, and no variables but `env`. */
 export const plainOutput = (program, args, env = {}) => execFileSync(program, args, { encoding: "utf8", env });

@@ -91,7 +91,7 @@ export const evaluateHandlers: Handlers = {
     async run(adapter, { text, column, line, frameId }: DebugProtocol.CompletionsArguments) {
       const row = text.split("\n")[line === undefined ? 0 : line - adapter.lineOffset - 1] ?? "";
       const before = row.slice(0, column === undefined ? undefined : column - adapter.firstColumn);
-      const { typed, words } = await complete(await adapter.contextOf(frameId), before);
+      const { typed, words } = await complete(await adapter.frameOf(frameId), before);
       return { targets: words.map((label) => ({ label, length: typed.length })) };
     },
   },

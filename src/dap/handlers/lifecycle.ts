@@ -61,6 +61,9 @@ export const lifecycleHandlers: Handlers = {
       adapter.client = args;
       adapter.progressReports.clientShowsThem = args.supportsProgressReporting === true;
       adapter.runInTerminal = args.supportsRunInTerminalRequest ? terminalOf(adapter) : undefined;
+      adapter.startDebugging = args.supportsStartDebuggingRequest
+        ? (configuration) => adapter.connection.request("startDebugging", { request: "attach", configuration })
+        : undefined;
       adapter.connection.event("initialized");
       return CAPABILITIES;
     },

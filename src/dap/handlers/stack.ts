@@ -15,6 +15,7 @@ import { cudaCoordinates, locals, registers } from "../../session/values/scopes"
 import { pageOf } from "../../session/values/variable";
 import type { Adapter, Container } from "../adapter";
 import type { Handlers } from "../handler";
+import { launchFrames } from "../launchFrames";
 import { FOCUS_THREAD_ID } from "../../protocol/coordinates";
 
 async function gpuThreads({ threadIds }: Adapter, session: Session): Promise<DebugProtocol.Thread[]> {
@@ -69,7 +70,13 @@ export const stackHandlers: Handlers = {
           presentationHint: isUsers ? "normal" : "subtle",
         };
       });
-      return { stackFrames, totalFrames: depth };
+      if (!isGpu(owner) || stop.target.hook.whyAbsent) return { stackFrames, totalFrames: depth };
+      const [first, end] = [startFrame ?? 0, (startFrame ?? 0) + (levels || Infinity)];
+      // Editors ask for the top frame alone at first, and should not wait for the rest.
+      if (end <= depth) return { stackFrames, totalFrames: depth + 1 };
+      const launching = await launchFrames(adapter, stop, owner);
+      stackFrames.push(...launching.slice(Math.max(0, first - depth), end - depth));
+      return { stackFrames, totalFrames: depth + launching.length };
     },
   },
   exceptionInfo: {
@@ -83,6 +90,7 @@ export const stackHandlers: Handlers = {
     requires: ["frameId"],
     run(adapter, { frameId, background }: DebugProtocol.ScopesArguments & { background?: boolean }) {
       const context = adapter.frames.get(frameId);
+      if (context.isOfLaunch) return { scopes: [] };
       const scope = (name: string, read: Container["read"], presentationHint?: string): DebugProtocol.Scope => ({
         name,
         presentationHint,

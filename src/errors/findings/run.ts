@@ -16,7 +16,7 @@ export const runProblems = {
       "kernel-never-launched",
       "the-kernel-never-ran",
       "The kernel was never launched by this process, which ended without using CUDA.",
-      'Check "args" and the program\'s output. If a child process launches the kernel, debug that process.',
+      'Check "args" and the program\'s output. If a child process launches the kernel, see "childProcesses".',
     ),
   neverLaunched: (failuresHidden: boolean) =>
     warning(

@@ -88,8 +88,9 @@ export class Explainer {
     for (const history of this.watched) if (history.binding.breakpoint === breakpoint) this.show(history);
   }
 
-  onExit(): Promise<void> {
-    return (this.ending ??= this.explainUnhit());
+  /** `hasChildren`: other processes have launched kernels, and their sessions answer for the code that they load. */
+  onExit(hasChildren: boolean): Promise<void> {
+    return (this.ending ??= this.explainUnhit(hasChildren));
   }
 
   /** The line is replaced by a finding that has a fix. */
@@ -106,6 +107,11 @@ export class Explainer {
     if (text.includes(NO_BACKEND)) this.machine.receive({ kind: "noBackend" });
   }
 
+  /** A child's session is there before its first kernel. */
+  private get cameLate(): boolean {
+    return !!this.plan.config.attach && !!this.target.hook.whyAbsent;
+  }
+
   private get watched(): BreakpointHistory[] {
     return this.bindings().flatMap((binding) => this.histories.get(binding.number) ?? []);
   }
@@ -113,7 +119,7 @@ export class Explainer {
   private adopt(binding: Binding): void {
     const { spec } = binding.breakpoint;
     if (this.histories.has(binding.number) || spec.internal || spec.target.kind === "data") return;
-    const history = new BreakpointHistory(binding, this.target, this.started || !!this.plan.config.attach);
+    const history = new BreakpointHistory(binding, this.target, this.started || this.cameLate);
     this.histories.set(binding.number, history);
     this.enqueue(() => this.examine(history));
   }
@@ -193,12 +199,13 @@ export class Explainer {
     this.voice.mark(binding.breakpoint, [...causes, ...obstacles], false);
   }
 
-  private async explainUnhit(): Promise<void> {
+  private async explainUnhit(hasChildren: boolean): Promise<void> {
     clearTimeout(this.libraryTimer);
     const { usesCuda } = this.target;
     const mayBeKernel = ({ isInKernel, file, binding }: BreakpointHistory): boolean =>
       isInKernel || (usesCuda && !file && binding.breakpoint.status.state === "pending");
-    const unhit = this.watched.filter((history) => mayBeKernel(history) && !wasHit(history));
+    const own = this.watched.filter(({ wasOnGpu }) => wasOnGpu || !hasChildren);
+    const unhit = own.filter((history) => mayBeKernel(history) && !wasHit(history));
     if (unhit.length > 0) this.enqueue(() => this.examineHomeless());
     await this.work;
     if (unhit.length === 0) return this.machine.settled();
@@ -210,7 +217,7 @@ export class Explainer {
     const run = {
       ...{ blocked: obstacles.length > 0, usedCuda: usesCuda, program: await this.code.program() },
       ...{ failedLaunch: this.failedLaunch, failuresHidden: this.plan.config.onAPIError === "hide" },
-      ...{ doubted: !gpuWorked && doubts.length > 0, attached: !!this.plan.config.attach },
+      ...{ doubted: !gpuWorked && doubts.length > 0, attached: this.cameLate },
       kernelsThatRan: reached.flatMap(({ kernelName }) => kernelName ?? []),
     };
     const explained = unhit.map((history) => {

@@ -1,4 +1,6 @@
 /** What cuda-gdb says of failing CUDA calls. The cause comes in the driver's log lines, before the error itself. */
+import { basename } from "node:path";
+import type { Frame } from "../../gdb/frames";
 
 const DRIVER_LINE = /Cuda Driver (?:error|warning) detected: (.*)/i;
 const API_LINE = /Cuda (?:Runtime |Driver )?API error detected: (.*)/i;
@@ -11,6 +13,19 @@ const CAUSE_LIFETIME_MS = 2000;
 
 export function isHarmless(message: string): boolean {
   return HARMLESS.test(message);
+}
+
+/** What carries a call out. */
+const CUDA_ITSELF = /^(libcuda\.|libcudart\.|libcudadebugger\.|libc\.|lanewise-hook)/;
+/** These try calls that may fail, and tell their caller of what matters through a status of their own. */
+const PROBING_LIBRARY =
+  /^lib(nccl|nvshmem|cublas|cudnn|cufft|cufile|cusolver|cusparse|cutensor|uc[mpst]|mpi|open-pal|fabric)/;
+const ALWAYS_MATTERS = /MemoryAllocation|OUT_OF_MEMORY/;
+
+/** The library whose own failed call this is, if the program has no part in it. */
+export function probingLibrary(meaning: string, frames: Frame[]): string | undefined {
+  const caller = frames.map(({ library = "" }) => basename(library)).find((name) => !CUDA_ITSELF.test(name));
+  return caller && PROBING_LIBRARY.test(caller) && !ALWAYS_MATTERS.test(meaning) ? caller : undefined;
 }
 
 export class ApiMessages {

@@ -1,16 +1,18 @@
 /** A GPU exception: what it is, where it happened, and how much is known of who caused it. */
 import { ASSERT, exceptionKind, MANAGED_ACCESS, type ExceptionKind } from "../../diagnose/exceptions";
 import { ignoreRefusal } from "../../errors/debugging";
+import { ignoreUserError } from "../../errors/userError";
 import { exceptionOfFocus } from "../../gdb/cuda";
 import { addressOf, withoutArguments, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
 import { evaluate } from "../../gdb/variables";
-import { readSourceText } from "../../host/textFiles";
 import { fromLinear, volume, WARP_SIZE, warpIndex, type GpuThread } from "../../protocol/coordinates";
 import type { CodePlace, Fault } from "../../protocol/diagnosis";
 import { kernelById } from "../grid/residency";
+import { launchStackOf } from "../hook/launchStack";
 import { isUserCode, readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
+import { failedAssertion } from "./assertion";
 import { faultingCodeAt, type FaultingCode } from "./faultingCode";
 
 const EXCEPTION_SIGNAL = /^CUDA_EXCEPTION_(\d+)/;
@@ -27,16 +29,6 @@ export async function faultingFrame(stop: Stop, owner: GpuThread): Promise<Fault
 export function isSamePlace(a: Frame, b: Frame | undefined): boolean {
   if (a.line !== b?.line || a.path !== b?.path) return false;
   return a.line !== undefined || (a.function ?? "") === withoutArguments(b?.function ?? "");
-}
-
-/** The driver prints an assert's text, which a dump does not keep; the source line is next best. */
-function assertionText(programOutput: string, { path, line = 0 }: Frame): string | undefined {
-  const printed = [...programOutput.matchAll(/:(\d+): .*Assertion `(.*)` failed/g)].findLast(
-    ([, at]) => Number(at) === line,
-  );
-  if (printed || !path) return printed?.[2];
-  const code = readSourceText(path)?.split("\n")[line - 1] ?? "";
-  return /assert\w*\s*\((.*)\)\s*;/i.exec(code)?.[1];
 }
 
 /** The halt's own word, or else the focused lane's. An API error or a dump tells of an assert in no other way. */
@@ -82,7 +74,7 @@ async function inFocusedWarp(
     thread: kind.precision === "thread" ? owner.thread : undefined,
     ...placesOf(faulting),
     stoppedAt: ranOn && placeOf(ranOn),
-    assertion: asserting && assertionText(programOutput, asserting),
+    ...(kind === ASSERT && failedAssertion(programOutput, owner, asserting)),
   };
 }
 
@@ -97,5 +89,6 @@ export async function readFault(stop: Stop, halt: Halt, programOutput: string): 
   return {
     ...{ name, meaning: kind.meaning, causes: kind.causes, memcheckHelps: kind.memcheckHelps ?? false },
     ...(particulars ?? (await inExitedWarp(stop, exception?.address))),
+    launchedBy: await launchStackOf(stop, particulars && focus).catch(ignoreUserError),
   };
 }

@@ -5,9 +5,10 @@ import type { Halt } from "../../gdb/halt";
 import type { Diagnosis } from "../../protocol/diagnosis";
 import type { SessionClient, StopReport } from "../client";
 import { ownerOf } from "../execution/motions";
-import { userFrameLevel } from "../stack";
+import type { Owner } from "../scheduler";
+import { framesUnderDriver, userFrameLevel } from "../stack";
 import type { Stop } from "../stop";
-import { ApiMessages, isHarmless } from "./apiErrors";
+import { ApiMessages, isHarmless, probingLibrary } from "./apiErrors";
 import { readFault } from "./fault";
 import { readBarriers } from "./hang";
 
@@ -27,6 +28,7 @@ export const EXITED_AFTER_FAULT =
 export class FaultJudge {
   readonly apiMessages = new ApiMessages();
   hasSeenFault = false;
+  private readonly probers = new Set<string>();
 
   constructor(
     private readonly client: SessionClient,
@@ -43,7 +45,7 @@ export class FaultJudge {
     if (exception) return exception;
     if (name !== "CUDA API ERROR")
       return { reason: "exception", owner, exceptionName: name, description: meaning, text: `${name}: ${meaning}` };
-    if (isHarmless(meaning)) return undefined;
+    if (isHarmless(meaning) || (await this.isProbe(stop, owner, meaning))) return undefined;
     const exceptionName = /returned (\w+)/.exec(meaning)?.[1] ?? name;
     const [text, topFrame] = [this.apiMessages.describe(meaning), await userFrameLevel(stop, owner)];
     return this.announced({ reason: "exception", owner, exceptionName, description: "CUDA API error", text, topFrame });
@@ -61,6 +63,19 @@ export class FaultJudge {
   async dump(stop: Stop, halt: Halt): Promise<StopReport> {
     const report = (await this.gpuException(stop, { ...halt, signal: undefined })) ?? (await this.pause(stop, halt));
     return { ...report, description: report.description ?? "GPU dump" };
+  }
+
+  private async isProbe(stop: Stop, owner: Owner, meaning: string): Promise<boolean> {
+    const library = probingLibrary(meaning, await framesUnderDriver(stop, owner));
+    if (!library) return false;
+    const failure = this.apiMessages.describe(meaning);
+    if (!this.probers.has(library))
+      this.client.print(
+        "console",
+        `${library} tries CUDA calls that may fail, and those do not stop. The first: ${failure}\n`,
+      );
+    this.probers.add(library);
+    return true;
   }
 
   private async gpuException(stop: Stop, halt: Halt): Promise<StopReport | undefined> {

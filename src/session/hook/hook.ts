@@ -17,6 +17,9 @@ import {
   offsetOf,
   ORDERS,
   RANGE,
+  STAGES,
+  TAIL,
+  TAIL_AT,
   TEXT_AT,
   UNIT,
   VERSION,
@@ -56,6 +59,7 @@ interface Halted {
 
 const SYMBOL = "lanewise_hook";
 const PAGE_BYTES = 4096n;
+const MOST_FACTS = 10_000;
 
 export class Hook {
   /** It has been seen to count a launch. */
@@ -66,12 +70,16 @@ export class Hook {
   run = randomUUID();
   private address: bigint | undefined;
   private isLoaded = false;
+  private stage: (typeof STAGES)[number] = "unclaimed";
   private readonly texts = new Map<bigint, string>();
+  private readonly facts = new Map<string, unknown>();
 
   /** `place` is the hook's path on the program's machine, or why it has none. */
   constructor(
     private readonly target: { news: News; site: Site },
     private place: string | Error,
+    /** The program is a child process, which waits at its first launch. */
+    private readonly isInChild = false,
   ) {
     const { news } = target;
     if (this.whyAbsent) return;
@@ -87,6 +95,7 @@ export class Hook {
     [this.isLoaded, this.hasStarted, this.address] = [false, false, undefined];
     this.run = randomUUID();
     this.texts.clear();
+    this.facts.clear();
     this.launchesOfGrids.clear();
   }
 
@@ -94,10 +103,14 @@ export class Hook {
     return typeof this.place === "string" ? undefined : this.place.message;
   }
 
+  get awaitsWelcome(): boolean {
+    return this.isInChild && this.stage === "unclaimed";
+  }
+
   /** What the hook does at the first launch, for which no halt is needed. */
   async leaveWish({ asks, windows, holdsCopies }: Policy): Promise<void> {
     const wish = asks === "all" || windows.length > 0 || holdsCopies ? "h" : asks === "optimised" ? "o" : "";
-    if (typeof this.place === "string") await this.target.site.write(`${this.place}.wish`, wish);
+    if (typeof this.place === "string" && !this.isInChild) await this.target.site.write(`${this.place}.wish`, wish);
   }
 
   private async fields(stop: Halted): Promise<Fields<typeof HOOK> | undefined> {
@@ -106,6 +119,21 @@ export class Hook {
     if (this.address === undefined) return undefined;
     const fields = fieldsOf(HOOK, await this.read(stop, this.address, WORD * HOOK.length));
     return fields.version === BigInt(VERSION) ? fields : undefined;
+  }
+
+  /** For what stays true while the process lives. */
+  async remember<Fact>(key: string, find: () => Promise<Fact>): Promise<Fact> {
+    if (this.facts.has(key)) return this.facts.get(key) as Fact;
+    const fact = await find();
+    if (this.facts.size >= MOST_FACTS) this.facts.clear();
+    this.facts.set(key, fact);
+    return fact;
+  }
+
+  /** Only once it has started. */
+  tail(stop: Halted): Promise<Fields<typeof TAIL>> {
+    const read = (): Promise<Buffer> => this.read(stop, (this.address ?? 0n) + BigInt(TAIL_AT), WORD * TAIL.length);
+    return this.remember("tail", async () => fieldsOf(TAIL, await read()));
   }
 
   async allocations(stop: Halted): Promise<Allocation[]> {
@@ -134,6 +162,19 @@ export class Hook {
     this.hasStarted = fields.started !== 0n;
     const [launches, subject] = [Number(fields.launches), Number(fields.subject)];
     return { ...fields, launches, subject, event: EVENTS[Number(fields.event)] ?? "none" };
+  }
+
+  /** Lets a waiting child go on, or has it run its own code again. `gdb` is a job's. */
+  async enter(gdb: Commands, stage: (typeof STAGES)[number]): Promise<void> {
+    if (!this.isInChild) return;
+    this.stage = stage;
+    this.address ??= await staticAddressOf(gdb, SYMBOL);
+    if (this.address === undefined) throw hookErrors.notFound();
+    await writeHostBytes(
+      gdb,
+      this.address + BigInt(TAIL_AT) + offsetOf(TAIL, "stage"),
+      bytesOfWords([STAGES.indexOf(stage)]),
+    );
   }
 
   /** For a job that calls a function of the program. `gdb` is that job's. */

@@ -43,6 +43,11 @@ export const WATCH = ["id", "start", "size"] as const;
 /** Their count comes first. */
 export const WATCHES_AT = WORD * (HOOK.length + WINDOWS * WINDOW.length);
 export const TEXT_AT = WATCHES_AT + WORD * (1 + MAX_WATCHES * WATCH.length);
+const TEXT_BYTES = 1024;
+export const TAIL_AT = TEXT_AT + TEXT_BYTES;
+export const TAIL = ["origins", "python", "stage"] as const;
+export const STAGES = ["unclaimed", "welcomed", "dismissed"] as const;
+export const PYTHONS = ["none", "known", "unknown"] as const;
 export const MOMENTS = ["any time", "after launch", "after copy"] as const;
 export const RANGE = ["start", "end", "context", "serial"] as const;
 
@@ -54,10 +59,20 @@ export const RECORD = [
 ] as const;
 export const RECORD_BYTES = WORD * (RECORD.length + CALLERS);
 
+export const [FURTHER_CALLERS, PLACES] = [21, 100];
+export const ORIGIN = ["launch", "depth", "lastOfPython"] as const;
+export const PLACE = ["function", "file", "line"] as const;
+export const PLACES_AT = WORD * (ORIGIN.length + FURTHER_CALLERS);
+export const ORIGIN_BYTES = PLACES_AT + WORD * PLACES * PLACE.length;
+
 export type Fields<Names extends readonly string[]> = Record<Names[number], bigint>;
 
 export function fieldsOf<Names extends readonly string[]>(names: Names, bytes: Buffer): Fields<Names> {
   return Object.fromEntries(names.map((name, at) => [name, bytes.readBigUInt64LE(WORD * at)])) as Fields<Names>;
+}
+
+export function wordsAt(bytes: Buffer, first: number, count: number): bigint[] {
+  return Array.from({ length: count }, (_, index) => bytes.readBigUInt64LE(WORD * (first + index)));
 }
 
 export function offsetOf<Name extends string>(names: readonly Name[], name: Name): bigint {

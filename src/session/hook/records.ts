@@ -1,9 +1,10 @@
 /** The hook's record of recent launches, and which of them the GPU has finished. */
 import { ignoreRefusal } from "../../errors/debugging";
+import { functionName } from "../../gdb/functionNames";
 import type { Dim3 } from "../../protocol/coordinates";
 import type { Stop } from "../stop";
 import type { Hook } from "./hook";
-import { CALLERS, fieldsOf, RECORD, RECORD_BYTES, RECORDS, WORD } from "./layout";
+import { CALLERS, fieldsOf, RECORD, RECORD_BYTES, RECORDS, wordsAt } from "./layout";
 
 export interface LaunchRecord {
   launch: number;
@@ -67,7 +68,7 @@ async function read(stop: Stop, hook: Hook, records: bigint, first: number, last
             ? "finished"
             : "unfinished",
       get callers() {
-        return Array.from({ length: CALLERS }, (_, index) => own.readBigUInt64LE(WORD * (RECORD.length + index)));
+        return wordsAt(own, RECORD.length, CALLERS);
       },
     };
   });
@@ -93,4 +94,12 @@ export function streamHeads(records: LaunchRecord[]): LaunchRecord[] {
     else if (record.progress !== "failed" && !heads.has(stream)) heads.set(stream, record);
   }
   return [...heads.values()].sort((a, b) => a.launch - b.launch);
+}
+
+export async function kernelName(stop: Stop, { name }: LaunchRecord): Promise<string> {
+  if (name === 0n) return "graph";
+  return stop.once(`kernel name ${name}`, async () => {
+    const mangled = await stop.target.hook.text(stop, name);
+    return (await stop.list((gdb) => functionName(gdb, mangled))).replace(/^void /, "") || "unknown kernel";
+  });
 }

@@ -1,6 +1,6 @@
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
-import { messageOf, type UserError } from "../../errors/userError";
+import { ignoreUserError, messageOf, type UserError } from "../../errors/userError";
 import { beginAttach, detach, interrupt, resume } from "../../gdb/control";
 import { onDriverReport, type DriverReport } from "../../gdb/driverReports";
 import { listHostThreads } from "../../gdb/frames";
@@ -71,8 +71,14 @@ export function haltIfRunning(gdb: Gdb, halt = (): Promise<void> | void => inter
 }
 
 /** `pid` is absent where no signal of ours reaches the process. */
-export async function detachFrom(gdb: Gdb, site: Site, pid: number | undefined): Promise<void> {
+export async function detachFrom(
+  gdb: Gdb,
+  site: Site,
+  pid: number | undefined,
+  lastJob?: (gdb: Gdb) => Promise<void>,
+): Promise<void> {
   await haltIfRunning(gdb, pid ? () => site.signal(pid, "SIGSTOP") : undefined);
+  await lastJob?.(gdb).catch(ignoreUserError);
   // A pause that lost its race against a breakpoint is still on its way, and would stop or end the process.
   for (const signal of ["SIGSTOP", "SIGINT"] as const)
     while (pid && (await hasPendingSignal(site, pid, signal))) await untilHalted(gdb, () => resume(gdb, "continue"));

@@ -52,7 +52,7 @@ function wrapperFor(assignments: string[]): string {
 }
 
 /** `set environment` trims its value and loaders act on the start-up shell too, so those go through a wrapper. */
-function environmentCommands(changes: EnvironmentChanges, redirections: string, hook?: string): string[] {
+function environmentCommands(changes: EnvironmentChanges, redirections: string, preloads?: string): string[] {
   const commands: string[] = [];
   const wrapped: string[] = [];
   for (const [name, value] of Object.entries(changes)) {
@@ -61,10 +61,10 @@ function environmentCommands(changes: EnvironmentChanges, redirections: string, 
       commands.push(`set environment ${name}=${value}`);
     } else wrapped.push(quote(`${name}=${value}`));
   }
-  // Last in the list, where the hook looks for itself and takes itself out.
+  // Last in the list, where the hook looks for itself and takes itself and the rest out.
   const preloaded = changes.LD_PRELOAD;
   const before = typeof preloaded === "string" ? `${quote(preloaded)}:` : '"${LD_PRELOAD+$LD_PRELOAD:}"';
-  if (hook) wrapped.push(`LD_PRELOAD=${before}${hook}`);
+  if (preloads) wrapped.push(`LD_PRELOAD=${before}${preloads}`);
   // Redirections ride on the wrapper, where a user's `set args` cannot undo them.
   return wrapped.length > 0 || redirections
     ? [...commands, `set exec-wrapper ${wrapperFor(wrapped)}${redirections}`]
@@ -82,9 +82,9 @@ export async function prepareArguments(
   args: LaunchConfig["args"],
   changes: EnvironmentChanges,
   redirections = "",
-  hook?: string,
+  preloads?: string,
 ): Promise<void> {
-  const commands = [`set args ${shellArguments(args)}`, ...environmentCommands(changes, redirections, hook)];
+  const commands = [`set args ${shellArguments(args)}`, ...environmentCommands(changes, redirections, preloads)];
   await Promise.all(commands.map((command) => gdb.cli(command)));
 }
 
@@ -95,7 +95,7 @@ export async function prepareProgram(
   program: string,
   { path, inputPath }: Terminal,
   inherited: Environment,
-  hook?: string,
+  preloads?: string,
 ): Promise<void> {
   // Undoes what the debugger and we have added to the environment that the program inherits.
   const restored = Object.fromEntries(["SHELL", "LINES", "COLUMNS"].map((name) => [name, inherited[name] ?? null]));
@@ -106,7 +106,7 @@ export async function prepareProgram(
       config.args,
       { ...restored, ...programEnv },
       inputPath && ` <${inputPath} >${path} 2>&1`,
-      hook,
+      preloads,
     ),
     inputPath ?? gdb.cli(`set inferior-tty ${path}`),
   ]);

@@ -3,11 +3,14 @@ import { hookErrors } from "../../errors/copies";
 import { launchErrors } from "../../errors/launch";
 import { changeFolder } from "../../gdb/control";
 import type { Gdb } from "../../gdb/gdb";
-import { placeHookHere } from "../../host/hookFiles";
-import type { LaunchPlan } from "../../host/launchPlan";
+import { placeHookForChildren, placeHookHere } from "../../host/hookFiles";
+import { programEnvironment, type LaunchPlan } from "../../host/launchPlan";
 import { Pty } from "../../host/pty";
+import { driverForJax } from "../../host/python";
 import type { Scratch } from "../../host/scratch";
 import { Calls } from "../calls";
+import { ChildProcesses } from "../children/childProcesses";
+import { ParentLine } from "../children/parentLine";
 import type { SessionClient } from "../client";
 import { Hook } from "../hook/hook";
 import { Scheduler } from "../scheduler";
@@ -50,8 +53,13 @@ async function prepareOwnProgram(
   const device = far?.terminal ?? new Pty();
   const terminal = (resources.terminal = new ProgramTerminal(device, client));
   const inherited = far ? { SHELL: far.shell } : plan.debuggerEnv;
+  if (hook && !far && plan.config.childProcesses)
+    resources.children = new ChildProcesses(placeHookForChildren(resources.scratch), plan, client, () =>
+      terminal.lastOutput(),
+    );
+  const preloads = [hook, !far && (await driverForJax(program, programEnvironment(plan)))].filter(Boolean).join(":");
   await Promise.all([
-    prepareProgram(gdb, plan, program, device, inherited, hook),
+    prepareProgram(gdb, plan, program, device, inherited, preloads),
     terminal.open(plan, resources.scratch, resources.signal),
     far && gdb.cli(`set cwd ${far.cwd}`),
   ]);
@@ -62,13 +70,16 @@ async function placeHook(
   plan: LaunchPlan,
   knowsCuda: boolean,
   far: FarSide | undefined,
-  scratch: Scratch,
+  resources: Resources,
 ): Promise<string> {
   const { config, program, dump, server } = plan;
+  const inChild =
+    config.attach?.parent && (await (resources.parent = new ParentLine(config.attach.parent)).claim(config.attach.pid));
+  if (inChild) return inChild;
   if (config.attach || dump || server || !program) throw hookErrors.notLaunched();
   if (!config.launchHook || config.noDebug) throw hookErrors.turnedOff();
   if (!knowsCuda) throw hookErrors.notCuda();
-  return far?.hook ?? placeHookHere(program, scratch);
+  return far?.hook ?? placeHookHere(program, resources.scratch);
 }
 
 /** Starts the debugger and loads the program or dump. Nothing runs yet. */
@@ -85,8 +96,9 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   const [knowsCuda] = await Promise.all([gdb.hasCommand("cuda-info-kernels"), applySettings(gdb, config)]);
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;
-  const place = await placeHook(plan, knowsCuda, far, resources.scratch).catch((error: unknown) => error as Error);
-  const hook = new Hook({ news: gdb, site }, place);
+  const place = await placeHook(plan, knowsCuda, far, resources).catch((error: unknown) => error as Error);
+  const hook = new Hook({ news: gdb, site }, place, !!config.attach && typeof place === "string");
+  resources.beforeDetach = (gdb) => hook.enter(gdb, "dismissed");
   const target: Target = {
     ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(hook), paths: gdb.paths },
     ...{ site, sources: new SourceOutlines(), knowsCuda, hook },

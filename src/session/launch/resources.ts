@@ -9,6 +9,8 @@ import { hasPendingSignal, statusOf } from "../../host/processStatus";
 import { Link, type Pipe } from "../../host/remote/link";
 import { Scratch } from "../../host/scratch";
 import type { Site } from "../../host/site";
+import type { ChildProcesses } from "../children/childProcesses";
+import type { ParentLine } from "../children/parentLine";
 import type { SessionClient } from "../client";
 import { detachFrom, haltIfRunning } from "./attach";
 import type { ProgramTerminal } from "./programTerminal";
@@ -29,6 +31,10 @@ export class Resources {
   private readonly janitor = new Janitor();
   readonly scratch = new Scratch((scratch) => this.janitor.note({ scratch }));
   terminal: ProgramTerminal | undefined;
+  children: ChildProcesses | undefined;
+  parent: ParentLine | undefined;
+  /** Runs in a halted process that is about to be left running. */
+  beforeDetach: ((gdb: Gdb) => Promise<void>) | undefined;
   /** A served program's id is one on the server's machine, where no signal of ours reaches. */
   ownership: "launched" | "attached" | "served" = "launched";
   /** Set when the user wants a process that we attached to ended, instead of left running. */
@@ -103,6 +109,11 @@ export class Resources {
     return this.ownership === "served" || isOnWindows ? undefined : this.pid;
   }
 
+  /** The end of what the program has printed, as far as it is known. */
+  async lastOutput(): Promise<string> {
+    return (await (this.terminal ?? this.parent)?.lastOutput()) ?? "";
+  }
+
   /** For a terminal that cannot send the signal itself. */
   pressCtrlC(): void {
     const process = this.ownership === "served" ? "debugger" : this.pid;
@@ -125,6 +136,7 @@ export class Resources {
     }
     await this.lettingGo;
     const { pid } = this;
+    if (pid) this.children?.endThoseOf(pid);
     // The debugger ends only what it has launched; from any other process it detaches.
     if (pid && this.ownership === "attached" && this.endsAttached) site?.signal(pid, "SIGKILL");
     gdb?.mi("-gdb-exit").catch(() => undefined);
@@ -132,6 +144,8 @@ export class Resources {
     await this.link?.stop();
     if (site && this.ownership === "launched") await this.endGroup(site, this.pid ?? pid);
     this.pid = this.group = this.debugger = this.link = undefined;
+    this.children?.close();
+    this.parent?.close();
     this.terminal?.close();
     this.scratch.remove();
     await this.janitor.finish();
@@ -147,7 +161,8 @@ export class Resources {
 
   private async letGo({ gdb, site }: StartedDebugger): Promise<void> {
     if (!this.pid) return;
-    if (this.ownership === "attached" && !this.endsAttached) await detachFrom(gdb, site, this.reachablePid);
+    if (this.ownership === "attached" && !this.endsAttached)
+      await detachFrom(gdb, site, this.reachablePid, this.beforeDetach);
     // A server takes no order to end its program while that runs.
     if (this.ownership === "served") await haltIfRunning(gdb);
   }

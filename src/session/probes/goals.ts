@@ -6,7 +6,7 @@ import { setBreakOnLaunch } from "../../gdb/control";
 import { CAPTURED_EVENT, type CaptureRequest, type CaptureResult, type CaptureSummary } from "../../protocol/launches";
 import type { Progress, SessionClient } from "../client";
 import type { Window } from "../hook/hook";
-import { kernelName } from "../hook/launchList";
+import { kernelName } from "../hook/records";
 import type { LaunchRecord } from "../hook/records";
 import type { Stop } from "../stop";
 import { Capture } from "./capture";

@@ -133,6 +133,7 @@ export class Probes {
     const { hook } = this.target;
     const { binder } = this.parts.breakpoints;
     if (hook.whyAbsent) return;
+    if (hook.awaitsWelcome) await stop.read((gdb) => hook.enter(gdb, "welcomed"));
     for (const job of this.waiting.splice(0)) await job(stop);
     const hasNews = this.schedule.follow(this.list.all);
     const isStale = (): boolean => JSON.stringify(this.policy()) !== this.sent;

@@ -12,7 +12,7 @@ import { Workshop } from "../../host/copies/workshop";
 import { runsHere, toolEnvironment, type LaunchPlan } from "../../host/launchPlan";
 import { PREBUILT_LIBRARY } from "../explain/loadedCode";
 import type { HookUnit } from "../hook/hook";
-import { placeOf } from "../hook/launchList";
+import { placeOf } from "../hook/hostCallers";
 import type { LaunchRecord } from "../hook/records";
 import type { Stop, Target } from "../stop";
 

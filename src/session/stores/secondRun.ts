@@ -9,7 +9,7 @@ import type { BreakpointController } from "../breakpoints/controller";
 import { threadCondition } from "../breakpoints/threadCondition";
 import type { SessionClient, StopReport } from "../client";
 import { kernelById, residentBlocks } from "../grid/residency";
-import { kernelName } from "../hook/launchList";
+import { kernelName } from "../hook/records";
 import { launchOfKernel } from "../hook/launchNumbers";
 import { recentLaunches } from "../hook/records";
 import { isGpu } from "../scheduler";

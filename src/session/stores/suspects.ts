@@ -1,5 +1,5 @@
 /** Who made a change that the hook has found by comparing. It claims no more than is known. */
-import { kernelName } from "../hook/launchList";
+import { kernelName } from "../hook/records";
 import type { HookState } from "../hook/hook";
 import { MOMENTS } from "../hook/layout";
 import { recentLaunches } from "../hook/records";

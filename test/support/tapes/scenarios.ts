@@ -143,6 +143,13 @@ export const SCENARIOS = {
         session.stop.text,
         "limits[0] changed from 42 to 750 by block (0,0,0) thread (255,0,0) of launch 1502 (tally).",
       );
+      const [heading] = await session.launchFrames();
+      assertIncludes(heading, { name: "Launch 1502", presentationHint: "label" });
+      assert.deepEqual(await session.request("scopes", { frameId: heading.id }), { scopes: [] });
+      assert.match(await session.refusal("evaluate", { expression: "slot", frameId: heading.id }), /has moved on/);
+      const top = await session.request("stackTrace", { threadId: session.stop.threadId, levels: 1 });
+      const next = await session.request("stackTrace", { threadId: session.stop.threadId, startFrame: 1, levels: 1 });
+      assert.deepEqual([top.stackFrames.length, top.totalFrames, next.stackFrames[0].name], [1, 2, "Launch 1502"]);
       assert.equal(await session.finish(), 0);
     },
   },

@@ -1,0 +1,58 @@
+// What frameworks need, with real Python, hook and cuda-gdb on the stand-in driver. test/gpu has the frameworks themselves.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { failedAssertion } from "../../src/session/faults/assertion";
+import { DebugSession } from "../support/debugSession";
+import { temporaryFolder, writeScript } from "../support/programs";
+import { writeFiles } from "../support/projects";
+import { realPython } from "../support/python";
+import { checkPythonFrames } from "../support/pythonFrames";
+import { driverEnvironment } from "../support/standInDriver";
+
+test("Python's frames are noted at each launch", (t) => checkPythonFrames(t, realPython()));
+
+test("where JAX is installed the driver is loaded first, and the program does not see why", async (t) => {
+  const folder = writeFiles(temporaryFolder(t), { "jax_plugins/xla_cuda13/__init__.py": "" });
+  const say = "import os; print('libcuda' in open('/proc/self/maps').read(), os.environ.get('LD_PRELOAD'))";
+  for (const [env, said] of [
+    [{ ...driverEnvironment(), PYTHONPATH: folder }, "True None\n"],
+    [driverEnvironment(), "False None\n"],
+  ]) {
+    const session = await DebugSession.launch(t, { program: realPython(), args: ["-c", say], env });
+    assert.deepEqual([await session.finish(false), session.output()], [0, said]);
+  }
+});
+
+test("a call that a library tries does not stop, unless memory has run out; the program's own does", async (t) => {
+  const cwd = writeFiles(temporaryFolder(t), {
+    "fail.c": "#include <signal.h>\nvoid NAME(int signal) { raise(signal); }\n",
+    "main.c": "void probe(int), own(int);\nint main() {\n  probe(5); probe(5);\n  probe(2);\n  own(5);\n}\n",
+  });
+  const build =
+    "gcc -shared -DNAME=probe fail.c -o libnccl.so.2 && gcc -shared -DNAME=own fail.c -o libown.so && gcc -g main.c ./lib*";
+  execFileSync("sh", ["-c", build], { cwd });
+  const asFailure = (signal, error) =>
+    `-e 's/signal-name="${signal}",signal-meaning="[^"]*"/signal-name="CUDA API ERROR",signal-meaning="Cuda Driver API error detected: cuMemCreate returned ${error}"/'`;
+  const rewrites = [asFailure("SIGTRAP", "CUDA_ERROR_NOT_PERMITTED"), asFailure("SIGINT", "CUDA_ERROR_OUT_OF_MEMORY")];
+  const debuggerPath = writeScript(join(cwd, "gdb"), `cuda-gdb "$@" | sed -u ${rewrites.join(" ")}`);
+  const session = await DebugSession.launchAndStop(t, { program: "a.out", cwd, debuggerPath, onAPIError: "stop" });
+  assert.deepEqual([(await session.top()).line, (await session.go("continue")).line], [4, 5]);
+  assert.equal(session.output("console").match(/libnccl.so.2 tries CUDA calls.*NOT_PERMITTED/g).length, 1);
+});
+
+test("an assert in code without lines takes its text and place from what its own thread printed", () => {
+  const printed = (line, thread, text) =>
+    `/pytorch/aten/Indexing.cu:${line}: void select<a::b, 2>(int): block: [0,0,0], thread: [${thread},0,0] Assertion \`${text}\` failed.\r\n`;
+  const [own, other] = [printed(1478, 3, 'srcIndex < size && "out of `range`"'), printed(90, 4, "n > 0")];
+  const inThread = (x, output) =>
+    failedAssertion(output, { block: [0, 0, 0], thread: [x, 0, 0] } as never, { function: "select" } as never);
+  const expected = {
+    assertion: 'srcIndex < size && "out of `range`"',
+    place: { function: "select", path: "/pytorch/aten/Indexing.cu", line: 1478 },
+  };
+  assert.deepEqual(inThread(3, own + other), expected);
+  assert.deepEqual(inThread(9, own + own), expected);
+  assert.deepEqual(inThread(9, own + other), {});
+});
