@@ -35,8 +35,9 @@ async function bench(options) {
     await bundleEach(["test/bench/bench.ts", "test/bench/activation.ts"]);
   }
   if (options["bundle-only"]) return;
-  if (["gpu", "launches", "nan"].some((part) => parts.includes(part))) {
-    if (!gpu) fail('The parts "gpu", "launches" and "nan" need an NVIDIA GPU, and "nvidia-smi -L" lists none.');
+  if (["gpu", "launches", "nan", "pytorch"].some((part) => parts.includes(part))) {
+    if (!gpu)
+      fail('The parts "gpu", "launches", "nan" and "pytorch" need an NVIDIA GPU, and "nvidia-smi -L" lists none.');
     putOnPath(dirname(findNvcc() ?? fail("The benchmark needs nvcc. Install the CUDA toolkit.")));
   }
   provideCompiler();

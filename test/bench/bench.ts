@@ -16,6 +16,7 @@ import { printLongSession, printScaling } from "./growth";
 import { printLaunches } from "./launches";
 import { printLongSteps } from "./longSteps";
 import { printManyDumps } from "./manyDumps";
+import { printPyTorch } from "./pytorch";
 import { printTable, Results, shown } from "./results";
 import { earlyStep, farThread, quickSteps, reads, stepsInEditor, type Session } from "./sessions";
 import type { Job } from "./side";
@@ -95,6 +96,7 @@ const PARTS = {
   },
   launches: () => printLaunches(openAdapter, openBare, scratch.path("caches"), options.rounds),
   nan: () => printFirstNan(scratch.path("caches"), options.rounds),
+  pytorch: () => printPyTorch(openAdapter, openBare, options.rounds),
   dump: async () => compare(`The dump ${basename(dumpPath)}`, [[reads, await dumpJob()]]),
   host() {
     const job = live("workers.cpp", "first");

@@ -12,7 +12,7 @@ import type { Job } from "./side";
 const [source, line] = [join(PROGRAMS, "drift.cu"), lineOf("drift.cu", "store")];
 const BARE_PATIENCE_MS = 10_000;
 
-async function timed<Side extends DebugAdapter | BareDebugger>(
+export async function timed<Side extends DebugAdapter | BareDebugger>(
   side: Side,
   work: (side: Side) => Promise<unknown>,
   check?,
