@@ -20,15 +20,12 @@ const FIRST_SETTINGS = {
 };
 const hasDisplay = Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
-/** Sets the variables that the first configuration of examples/.vscode/launch.json reads. */
-function chooseExample() {
+function hintForExample() {
   const nvcc = findNvcc();
   if (nvcc && hasGpu()) {
     putOnPath(dirname(nvcc));
-    Object.assign(process.env, { LANEWISE_EXAMPLE_TASK: "build tiles", LANEWISE_EXAMPLE_PROGRAM: "build/tiles" });
     return "Click the gutter inside the kernel of tiles.cu and press F5 to debug it on the GPU.";
   }
-  process.env.LANEWISE_EXAMPLE_DUMP = "tiles.nvcudmp.xz";
   return `There is no ${nvcc ? "GPU" : "nvcc"} here, so F5 opens a GPU dump of tiles.cu.`;
 }
 
@@ -71,7 +68,7 @@ function serve(hint) {
 installPackages();
 packageExtension(undefined, ["--this-machine"]);
 prepareProfile();
-const hint = chooseExample();
+const hint = hintForExample();
 provideCudaGdb();
 // In a remote terminal, `code` is a relay to the user's own window, which cannot take another profile.
 const desktop =

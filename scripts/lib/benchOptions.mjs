@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
-const PARTS = ["gpu", "launches", "nan", "dump", "host", "search", "triage", "steps", "scaling", "editor"];
+const PARTS = ["gpu", "launches", "nan", "pytorch", "dump", "host", "search", "triage", "steps", "scaling", "editor"];
 
 export const USAGE = `Usage: npm run bench -- [OPTION...] [DUMP]
 
@@ -38,9 +38,12 @@ export function parseOptions(args, hasGpu) {
   const parts = only?.split(",") ?? (values.all ? [...usual, ...PARTS.slice(5)] : usual);
   const unknown = parts.find((part) => !PARTS.includes(part));
   if (unknown !== undefined) throw new Error(`There is no part "${unknown}".`);
-  if (values.adapter && parts.some((part) => ["launches", "nan", "search", "triage", "editor"].includes(part))) {
+  if (
+    values.adapter &&
+    parts.some((part) => ["launches", "nan", "pytorch", "search", "triage", "editor"].includes(part))
+  ) {
     throw new Error(
-      '"launches", "nan", "search", "triage" and "editor" measure Lanewise alone. Choose other parts with --only.',
+      '"launches", "nan", "pytorch", "search", "triage" and "editor" measure Lanewise alone. Choose other parts with --only.',
     );
   }
   try {

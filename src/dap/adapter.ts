@@ -2,6 +2,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { debuggingErrors } from "../errors/debugging";
 import { ignoreUserError } from "../errors/userError";
 import { runsHere } from "../host/launchPlan";
+import type { Reveal } from "../operations/operation";
 import { FOCUS_THREAD_ID } from "../protocol/coordinates";
 import { STATE_EVENT, type StateEvent } from "../protocol/events";
 import { withoutLinks } from "../protocol/plainText";
@@ -9,6 +10,7 @@ import { BreakpointList, type DeviceTarget } from "../session/breakpoints/list";
 import type { Progress, SessionClient, StopReport } from "../session/client";
 import { ExceptionFilters } from "../session/faults/filters";
 import { describeFocus } from "../session/focus";
+import { kernelsForLabels } from "../session/grid/residency";
 import { isGpu, type Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
 import type { Context, Stop } from "../session/stop";
@@ -17,13 +19,14 @@ import type { Children, Variable } from "../session/values/variable";
 import type { Connection } from "./connection";
 import { toBreakpoint } from "./convert";
 import { Handles } from "./handles";
+import { KeptFrame, type Row } from "./keptFrame";
 import { Lifecycle } from "./lifecycle";
 import { ProgressReports } from "./progress";
 import { Sources } from "./sources";
 import { ThreadIds } from "./threadIds";
 import { Trace } from "./trace";
 
-export interface FrameHandle extends Context {
+export interface FrameHandle extends Context, Row {
   /** Set when the row's variables are another place's, and names that place. */
   borrowedFrom?: string;
   /** Set when the row's name is shortened. */
@@ -52,6 +55,7 @@ export class Adapter implements SessionClient {
   /** By their `seq`. */
   readonly unanswered = new Map<number, { cancel(): void }>();
   readonly threadIds = new ThreadIds();
+  readonly keptFrame = new KeptFrame();
   readonly sources = new Sources(() => this.lifecycle.current?.plan);
   readonly progressReports: ProgressReports;
   readonly lifecycle: Lifecycle;
@@ -60,6 +64,8 @@ export class Adapter implements SessionClient {
   client: DebugProtocol.InitializeRequestArguments = { adapterID: "lanewise" };
   private readonly tracer = new Trace((text) => this.print("console", text));
   private announcedOwner: Owner | undefined;
+  /** The client would not select the thread again at an invalidation. */
+  private wasQuiet = false;
   private hasEnded = false;
 
   constructor(readonly connection: Connection) {
@@ -110,14 +116,15 @@ export class Adapter implements SessionClient {
     return frame;
   }
 
-  /** `reveal`: the user made the change, so the client should select that thread and show its place. */
-  selectionChanged(owner: Owner, reveal: boolean): void {
+  selectionChanged(owner: Owner, reveal: Reveal): void {
     const { report } = this.session.execution.requireStopped();
     this.session.looksAt(owner);
     const canInvalidate = this.client.supportsInvalidatedEvent === true;
     // Invalidation takes a client back to the thread of the last stop event, and only a new one can name another.
-    if (reveal && !(canInvalidate && isGpu(owner) && isGpu(this.announcedOwner))) {
-      this.sendStopped({ ...report, owner, breakpointIds: undefined });
+    const isEnough =
+      canInvalidate && isGpu(owner) && isGpu(this.announcedOwner) && !this.keptFrame.isSet && !this.wasQuiet;
+    if (reveal === "quietly" || (reveal && !isEnough)) {
+      this.sendStopped({ ...report, owner, breakpointIds: undefined }, reveal === "quietly");
     } else if (canInvalidate) this.connection.event("invalidated", { areas: ["threads", "stacks", "variables"] });
     this.sendState("focus");
   }
@@ -191,14 +198,21 @@ export class Adapter implements SessionClient {
     this.frames.clear();
     this.containers.clear();
     this.threadIds.clear();
+    this.keptFrame.follow(undefined);
   }
 
-  private sendStopped({ reason, owner, description, text, breakpointIds: hitBreakpointIds }: StopReport): void {
-    this.announcedOwner = owner;
+  private sendStopped(
+    { reason, owner, description, text, breakpointIds: hitBreakpointIds }: StopReport,
+    isQuiet = false,
+  ): void {
+    [this.announcedOwner, this.wasQuiet] = [owner, isQuiet];
+    // For these reasons VS Code selects the top frame, played down or not.
+    const hidesReason = this.keptFrame.isSet && /^(step|(function )?breakpoint)$/.test(reason);
     const threadId = ThreadIds.ofStopped(owner);
     this.connection.event("stopped", {
-      reason,
-      description,
+      reason: hidesReason ? "focus" : reason,
+      description: description ?? (hidesReason ? `Paused on ${reason}` : undefined),
+      preserveFocusHint: isQuiet || undefined,
       text,
       threadId,
       allThreadsStopped: true,
@@ -211,8 +225,9 @@ export class Adapter implements SessionClient {
     const send = async (): Promise<void> => {
       const thread = await session.focus.get();
       const focus = thread && { threadId: FOCUS_THREAD_ID, ...(await describeFocus(stop, thread)) };
+      const kernels = thread && (await kernelsForLabels(stop)).length;
       if (!stop.isOver)
-        this.connection.event(STATE_EVENT, { cause, focus, live: session.target.live } satisfies StateEvent);
+        this.connection.event(STATE_EVENT, { cause, focus, kernels, live: session.target.live } satisfies StateEvent);
     };
     send().catch(ignoreUserError);
   }

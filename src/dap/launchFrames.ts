@@ -21,7 +21,7 @@ export async function launchFrames(
     const { path, line = 0, isUserCode } = row;
     return {
       ...{ id, name: shortName(row.function), presentationHint: isUserCode ? "normal" : "subtle" },
-      source: path === undefined ? undefined : adapter.sources.describe(path, isUserCode),
+      source: path === undefined ? undefined : adapter.sources.ofFrame(path, isUserCode),
       ...(path === undefined
         ? { line: 0, column: 0 }
         : { line: line + adapter.lineOffset, column: adapter.firstColumn }),

@@ -1,4 +1,4 @@
-import type { Call } from "../operations/operation";
+import type { Call, Reveal } from "../operations/operation";
 import type { Progress } from "../session/client";
 import type { Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
@@ -55,8 +55,9 @@ export class Request implements Call {
     return this.adapter.progressReports.begin(title, cancellable, this.id);
   }
 
-  focusMoved(owner: Owner, reveal: boolean): void {
+  focusMoved(owner: Owner, reveal: Reveal): void {
     this.answerFirst();
+    this.adapter.keptFrame.follow(this.namesFrame && this.frameId ? this.adapter.frames.get(this.frameId) : undefined);
     this.adapter.selectionChanged(owner, reveal);
   }
 

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { sourceErrors } from "../errors/sources";
+import { MISSING_SOURCE } from "../protocol/events";
 import { cupyCacheOf, isCupySource, KeptSources } from "../host/keptSources";
 import { programEnvironment, runsHere, type LaunchPlan } from "../host/launchPlan";
 import { environmentOf } from "../host/processTree";
@@ -20,7 +21,7 @@ function programVariable(plan: LaunchPlan | undefined, name: string): string | u
 export class Sources {
   private readonly kept = new KeptSources();
   /** A reference is an index from 1. Clients read each once, so another text at the same path gets another. */
-  private readonly served: { path: string; text: string }[] = [];
+  private readonly served: { path: string; text?: string }[] = [];
 
   constructor(private readonly plan: () => LaunchPlan | undefined) {}
 
@@ -30,17 +31,26 @@ export class Sources {
     if (!isUserCode) return { ...source, presentationHint: "deemphasize" };
     if (this.kept.keep(path)) return source;
     const text = this.textOf(path);
-    if (text === undefined) return { ...source, origin: 'not found here; see "sourceFileMap"' };
+    if (text === undefined) return { ...source, origin: MISSING_SOURCE };
+    return { ...source, sourceReference: this.referenceOf(path, text), origin: "a copy of a deleted file" };
+  }
+
+  /** With a reference, an editor shows why a file is missing, and does not offer to create it. */
+  ofFrame(path: string, isUserCode: boolean): DebugProtocol.Source {
+    const source = this.describe(path, isUserCode);
+    return source.origin === MISSING_SOURCE ? { ...source, sourceReference: this.referenceOf(path) } : source;
+  }
+
+  private referenceOf(path: string, text?: string): number {
     const known = this.served.findIndex((each) => each.path === path && each.text === text);
-    const sourceReference = known + 1 || this.served.push({ path, text });
-    return { ...source, sourceReference, origin: "a copy of a deleted file" };
+    return known + 1 || this.served.push({ path, text });
   }
 
   /** Clients also ask by path alone, when they cannot open a file. Only what a frame or breakpoint named is served. */
   content(reference: number | undefined, path = ""): string {
     const served = this.served[(reference ?? 0) - 1];
     // An editor remembers the references of earlier sessions.
-    const text = served && (!path || served.path === path) ? served.text : this.textOf(path);
+    const text = (served && (!path || served.path === path) ? served.text : undefined) ?? this.textOf(path);
     if (text !== undefined) return text;
     throw isCupySource(path) ? sourceErrors.cupySourceNotSaved() : sourceErrors.notHere(path);
   }

@@ -9,10 +9,7 @@ export const editorErrors = {
   noLine: () => new UserError("No line is chosen. Put the cursor on a line of a kernel and try again."),
   nothingToCopy: () =>
     new UserError("Lane Watch shows no values, so nothing was copied. Stop in a kernel and add an expression."),
-  badFilter: (rest: string) =>
-    new UserError(
-      `Cannot read "${rest}". Use device, kernel, block, warp, lane or line with numbers, ranges or *, ` +
-        'and "divergent". For example: block (0..3,*) warp 1 divergent.',
-    ),
+  nothingToLocate: () =>
+    new UserError("No source is missing or has been located. Select a frame whose file is not found."),
   notSaved: (path: string, reason: string) => new UserError(`${path} was not saved: ${reason}. Choose another place.`),
 };

@@ -3,8 +3,11 @@ import { refusal, UserError } from "./userError";
 export const focusErrors = {
   unreadable: (text: string, problem: string) =>
     refusal(
-      `Cannot read the focus "${text}": ${problem}. Write "block (1,0,0) thread (5,0,0)", or "sm 3 warp 1 lane 20".`,
+      `Cannot read the focus "${text}": ${problem}. Write "block (1,0,0) thread (5,0,0)", "block 0..3 warp 1 divergent" or "sm 3 warp 1 lane 20".`,
     ),
+  contradicts: (thread: string, part: string, actual: number) =>
+    refusal(`The thread at ${thread} has ${part} ${actual}. Leave out the thread or the ${part}.`),
+  noneThere: (place: string) => refusal(`No resident thread is at "${place}".`),
   noKernel: () => refusal("No kernel is on the GPU at this stop. Set a breakpoint in a kernel and continue."),
   noGpuThread: () => refusal("This needs a GPU thread. Select a device frame in the Call Stack."),
   unknownKernel: (asked: string, running: string) => refusal(`${asked} is not running. Running now: ${running}.`),

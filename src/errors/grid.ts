@@ -18,6 +18,7 @@ export const gridErrors = {
     ),
   tooManyDimensions: (expression: string) =>
     refusal(`${expression} has more than three dimensions. Index it, or give a shape.`),
+  tooManyExtents: () => refusal("A shape has at most three numbers. Multiply the outer ones, as in 2 * 3, 4, 5."),
   needsElementType: (type: string) =>
     refusal(`Elements of type ${type} are not plain numbers. Choose an element type: ${ELEMENT_TYPES.join(", ")}.`),
   notInMemory: (expression: string) =>

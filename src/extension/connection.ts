@@ -6,6 +6,7 @@ import { DEBUG_TYPE, WHEN } from "../manifest/ids";
 import type { CustomRequests } from "../operations/table";
 import { DEBUGGER_EVENT, STATE_EVENT, type DebuggerEvent, type StateEvent } from "../protocol/events";
 import type { Focus } from "../protocol/messages";
+import { FrameSelection } from "./focus/frameSelection";
 import { SelectedFrame } from "./selectedFrame";
 import { setContext } from "./workbench";
 
@@ -42,8 +43,12 @@ export class Connection implements vscode.Disposable {
   private readonly debuggers = new WeakMap<vscode.DebugSession, DebuggerEvent>();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly selectedFrame = new SelectedFrame();
+  private readonly frameSelection = new FrameSelection(this.selectedFrame);
+  /** Moves of the focus follow one another, since each starts from the frame that the last one has selected. */
+  private moving: Promise<unknown> = Promise.resolve();
   private readonly subscriptions = [
     this.changed,
+    this.frameSelection,
     this.selectedFrame,
     vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
       if (session.type !== DEBUG_TYPE) return;
@@ -102,6 +107,23 @@ export class Connection implements vscode.Disposable {
   requireGpuStop(): GpuStop {
     if (!this.gpuStop) throw this.stop ? focusErrors.noKernel() : editorErrors.notStopped();
     return this.gpuStop;
+  }
+
+  /** A caller's frame that the user has selected stays selected. With `view`, the keyboard stays there. */
+  moveFocus(where: Pick<CustomRequests["cuda/focus"]["args"], "focus" | "move">, view?: string): Promise<void> {
+    const moved = this.moving.then(() => {
+      const [stop, frameId] = [this.requireGpuStop(), this.frame?.id];
+      const move = (preserveFocus: boolean): Promise<unknown> =>
+        stop.ask("cuda/focus", { ...where, frameId, reveal: true, preserveFocus });
+      return this.frameSelection.after(stop.session, move, view);
+    });
+    this.moving = moved.catch(() => undefined);
+    return moved;
+  }
+
+  /** Settles once no move of the focus is under way, so that `frame` is the one to read in. */
+  async settled(): Promise<void> {
+    await this.moving;
   }
 
   dispose(): void {

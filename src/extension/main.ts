@@ -10,6 +10,7 @@ import { registerFocusCommands } from "./focus/commands";
 import { registerRunToThread } from "./focus/runToThread";
 import { registerStatusBar } from "./focus/statusBar";
 import { registerFindView } from "./grid/findView";
+import { registerFirstStop } from "./grid/firstStop";
 import { registerGpuView } from "./grid/gpuView";
 import { registerLocationsView } from "./grid/locationsView";
 import { registerThreadCounts } from "./grid/threadCounts";
@@ -34,6 +35,7 @@ const FEATURES: Feature[] = [
   registerThreadCounts,
   registerGpuView,
   registerFindView,
+  registerFirstStop,
   registerLaneWatch,
   registerWarpSummaries,
   registerArrayViewer,

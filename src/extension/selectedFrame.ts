@@ -13,9 +13,11 @@ function outdatesFrames(message: DebugProtocol.Event): boolean {
  */
 export class SelectedFrame implements vscode.Disposable {
   private readonly frames = new WeakMap<vscode.DebugSession, Map<number, DebugProtocol.StackFrame>>();
+  private readonly read = new vscode.EventEmitter<vscode.DebugSession>();
+  readonly onDidReadStack = this.read.event;
   private readonly tracking = vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
     createDebugAdapterTracker: (session) => {
-      const frames = new Map<number, DebugProtocol.StackFrame>();
+      const [frames, { read }] = [new Map<number, DebugProtocol.StackFrame>(), this];
       this.frames.set(session, frames);
       return {
         onDidSendMessage(message: DebugProtocol.Event | DebugProtocol.StackTraceResponse) {
@@ -23,6 +25,7 @@ export class SelectedFrame implements vscode.Disposable {
             if (outdatesFrames(message)) frames.clear();
           } else if (message.command === "stackTrace" && message.success) {
             for (const frame of message.body.stackFrames) frames.set(frame.id, frame);
+            read.fire(session);
           }
         },
       };

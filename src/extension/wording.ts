@@ -27,6 +27,11 @@ export function formatPlace({ path, line }: Place): string {
   return path && line ? `${basename(path)}:${line}` : "no source";
 }
 
+/** A narrow side bar cuts the end of a row off, so the line leads and its file comes last. */
+function withPlace({ path, line }: Place, ...parts: (string | false)[]): string {
+  return joinParts(path && line ? `line ${line}` : "no source", ...parts, path && basename(path));
+}
+
 export function describeKernel({ gridDim, blockDim, clusterDim, residentBlocks }: KernelInfo): string {
   return joinParts(
     formatShape(gridDim, blockDim),
@@ -44,16 +49,12 @@ export function describeWarp(warp: WarpInfo, blockDim: Dim3): string {
   const [active, divergent] = [lanesIn(warp.activeMask).length, lanesIn(warp.divergentMask).length];
   const exited = lanesOfWarp(warp, blockDim) - active - divergent;
   const counts = [`${active} active`, divergent > 0 && `${divergent} divergent`, exited > 0 && `${exited} exited`];
-  return joinParts(formatPlace(warp), counts.filter(Boolean).join(", "));
+  return withPlace(warp, counts.filter(Boolean).join(", "));
 }
 
 export function describeLane(lane: LaneInfo): string {
-  const { state } = lane;
-  return joinParts(
-    `thread ${formatDim(lane.thread)}`,
-    state !== "exited" && formatPlace(lane),
-    state !== "active" && state,
-  );
+  const parts = [`thread ${formatDim(lane.thread)}`, lane.state !== "active" && lane.state] as const;
+  return lane.state === "exited" ? joinParts(...parts) : withPlace(lane, ...parts);
 }
 
 export const LANE_ICONS = { active: "circle-filled", divergent: "circle-outline", exited: "dash" } as const;

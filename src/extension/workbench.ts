@@ -39,6 +39,23 @@ export function validatorOf(parse: (text: string) => unknown): (text: string) =>
   };
 }
 
+/** Settles at the first event that passes, or when patience ends. */
+export function nextEvent<Value>(
+  event: vscode.Event<Value>,
+  passes: (value: Value) => boolean,
+  patienceMs: number,
+): Promise<void> {
+  return new Promise((resolve) => {
+    const settle = (): void => {
+      clearTimeout(timer);
+      listener.dispose();
+      resolve();
+    };
+    const timer = setTimeout(settle, patienceMs);
+    const listener = event((value) => passes(value) && settle());
+  });
+}
+
 export function requireTrust(): void {
   if (!vscode.workspace.isTrusted) throw editorErrors.untrusted();
 }

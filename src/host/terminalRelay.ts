@@ -3,8 +3,10 @@
  * cannot have it; a relay runs there instead and carries bytes over a socket in a private folder.
  */
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Scratch } from "./scratch";
 import type { Terminal } from "./terminal";
 
@@ -21,7 +23,16 @@ export function socketPathIn(scratch: Scratch): string {
 interface RelayMessage {
   input?: string;
   size?: [columns: number, rows: number];
+  pid?: number;
 }
+
+export interface Relay {
+  write(text: string): void;
+  /** Settles once the terminal is free. An editor opens another for the next run if this one is still busy. */
+  end(): Promise<void>;
+}
+
+const [LEAVING_POLLS, POLL_MS] = [50, 10];
 
 /** The adapter's end. `startRelay` gets the arguments to run in the terminal. */
 export async function connectTerminal(
@@ -29,8 +40,9 @@ export async function connectTerminal(
   socketPath: string,
   startRelay: (command: string[]) => Promise<void>,
   signal: AbortSignal,
-): Promise<Socket> {
+): Promise<Relay> {
   const server = createServer().listen(socketPath);
+  let relay: number | undefined;
   try {
     const [[socket]] = (await Promise.all([
       once(server, "connection", { signal }),
@@ -42,11 +54,18 @@ export async function connectTerminal(
     createInterface({ input: socket })
       .on("error", () => undefined)
       .on("line", (line) => {
-        const { input, size } = JSON.parse(line) as RelayMessage;
+        const { input, size, pid } = JSON.parse(line) as RelayMessage;
+        relay ??= pid;
         if (input) terminal.write(Buffer.from(input, "base64"));
         if (size) terminal.resize(...size);
       });
-    return socket;
+    return {
+      write: (text) => void socket.write(text),
+      async end() {
+        socket.end();
+        for (let left = LEAVING_POLLS; left > 0 && relay && existsSync(`/proc/${relay}`); left--) await sleep(POLL_MS);
+      },
+    };
   } finally {
     server.close();
   }
@@ -65,6 +84,7 @@ export function runTerminalRelay(socketPath: string): void {
   stdin.on("data", (keys: Buffer) => send({ input: keys.toString("base64") }));
   stdout.on("resize", sendSize);
   sendSize();
+  send({ pid: process.pid });
   socket.pipe(stdout, { end: false });
   socket.on("error", (error) => console.error(`Lanewise lost the program's terminal: ${error.message}`));
   socket.on("close", () => stdout.write("", () => process.exit()));

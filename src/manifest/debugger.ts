@@ -52,7 +52,7 @@ export const debuggerContributions: Contributions = {
       languages: ["cuda-cpp", "cuda"],
       configurationAttributes: { launch: attributesOf(launchSchema), attach: attributesOf(attachSchema) },
       initialConfigurations: [
-        { type: DEBUG_TYPE, request: "launch", name: "CUDA: Launch", program: "${workspaceFolder}/a.out" },
+        { type: DEBUG_TYPE, request: "launch", name: "CUDA: Build and debug the open file", program: "${file}" },
       ],
       configurationSnippets: SNIPPETS,
     },

@@ -4,6 +4,7 @@ export const DOCTOR_COMMANDS = {
   run: "lanewise.doctor",
   checkProgram: "lanewise.doctorOnProgram",
   troubleshooting: "lanewise.openTroubleshooting",
+  copy: "lanewise.copyFix",
 } as const;
 
 export const doctorContributions: Contributions = {

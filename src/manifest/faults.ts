@@ -14,6 +14,8 @@ const COMMANDS = {
   findExactThread: ["Find the Exact Thread", WHEN.onGpu],
   focusStraggler: ["Focus a Straggler…", WHEN.onGpu],
   openDump: ["Open GPU Dump", "true"],
+  openExampleDump: ["Open the Example Dump", "true"],
+  locateSource: ["Locate Source…", "true"],
   saveDump: ["Save GPU Dump…", WHEN.canRun],
   captureDump: ["Run and Capture a Dump on Crash", "true"],
 } as const;

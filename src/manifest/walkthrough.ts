@@ -1,5 +1,5 @@
 import { BUILD_COMMANDS } from "./buildIds";
-import { WHEN } from "./ids";
+import { ownId, WHEN } from "./ids";
 
 const button = (label: string, command: string): string => `[${label}](command:${command})`;
 
@@ -42,14 +42,16 @@ export const walkthrough = {
       [
         "Click the gutter on a line of a kernel, then press F5. Lanewise builds the file and starts it.",
         button("Debug the CUDA File", BUILD_COMMANDS.debugFile),
+        "With no GPU, look round a kernel that was stopped on another machine.",
+        button("Open the Example Dump", "lanewise.openExampleDump"),
       ],
-      [`onContext:${WHEN.debugging}`],
+      [`onContext:${WHEN.onGpu}`],
     ),
     step(
       "threads",
       "Look at other threads",
       ["While a kernel is stopped, move to any of its threads, or watch a value across a whole warp."],
-      [`onContext:${WHEN.onGpu}`],
+      ["changeFocus", "focusThread", "addToLaneWatch", "findThread"].map((name) => `onCommand:${ownId(name)}`),
     ),
     step(
       "project",

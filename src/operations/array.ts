@@ -17,7 +17,7 @@ const extent = z.union([z.number(), expressionText]);
 
 export const arraySchema = z.object({
   expression: expressionText,
-  shape: z.array(extent).min(1).max(3).optional(),
+  shape: z.array(extent).min(1).optional(),
   pitch: extent.optional(),
   slicePitch: extent.optional(),
   elementType: z.enum(ELEMENT_TYPES).optional(),
@@ -27,7 +27,10 @@ export const array = operation({
   name: "array",
   schema: arraySchema,
   needs: "stop",
-  run: async (call, request) => readArray(await call.context(), request),
+  async run(call, request) {
+    if ((request.shape?.length ?? 0) > 3) throw gridErrors.tooManyExtents();
+    return readArray(await call.context(), request);
+  },
   respond: ({ bytes, ...described }): ArrayResult => ({ ...described, data: bytes.toString("base64") }),
   command: {
     form: "array EXPRESSION [shape N, N] [pitch BYTES] [as TYPE] [save FILE.npy]",

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { mapSource as map } from "../session/faults/dumps";
+import { mapSource as map } from "../session/faults/dumpSources";
 import { operation } from "./operation";
 
 /** Says which file on this machine a recorded source path means. */
@@ -10,7 +10,10 @@ export const mapSource = operation({
   async run(call, { recorded, local }) {
     await map(call.stop, recorded, local);
     call.answerFirst();
-    await call.session.dumpView?.show();
+    const { dumpView, execution, client } = call.session;
+    if (dumpView) return dumpView.showAgain(call.stop, client);
+    call.stop.changes++;
+    call.focusMoved((await call.session.focus.get()) ?? execution.requireStopped().report.owner, true);
   },
   respond: () => ({}),
 });

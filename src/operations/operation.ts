@@ -1,12 +1,15 @@
 /** What a user can ask of a session, whichever way they ask. */
 import type * as z from "zod";
-import type { GpuThread } from "../protocol/coordinates";
 import type { Progress } from "../session/client";
+import type { Owner } from "../session/scheduler";
 import type { Session } from "../session/session";
 import type { Context, Stop } from "../session/stop";
 
 /** `stop` includes a dump, and `live stop` does not. */
 export type Need = "session" | "stop" | "live stop";
+
+/** Whether the client should also select the thread and show its place. `quietly`: it will do so by itself. */
+export type Reveal = boolean | "quietly";
 
 /** One request, as its front end gives it. */
 export interface Call {
@@ -20,8 +23,7 @@ export interface Call {
   gpuContext(): Promise<Context>;
   /** Progress that cancelling the request cancels too. */
   progress(title: string, cancellable?: boolean): Progress;
-  /** `reveal`: the client should also select that thread and show its place. */
-  focusMoved(thread: GpuThread, reveal: boolean): void;
+  focusMoved(owner: Owner, reveal: Reveal): void;
   /** Call it before resuming or showing a stop, so that the caller hears of that only after its answer. */
   answerFirst(): void;
 }

@@ -24,13 +24,14 @@ import { sass } from "./sass";
 import { saveDump } from "./saveDump";
 import { stepping } from "./stepping";
 import { straggler } from "./straggler";
+import { threadsAt } from "./threadsAt";
 import { triage } from "./triage";
 import { warps } from "./warps";
 import { watch } from "./watch";
 
 /** In the order of the console's help. */
 const TABLE = [
-  ...[focus, across, find, locations, kernels, blocks, warps, lanes, array, memory, sass],
+  ...[focus, across, find, locations, threadsAt, kernels, blocks, warps, lanes, array, memory, sass],
   ...[launches, launchStack, capture, captured, reloadKernel, debugCopies, watch, ignoreStore],
   ...[diagnosis, straggler, triage, saveDump, mapSource, stepping, runToThread, resume, step, pause],
 ];

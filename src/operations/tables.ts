@@ -28,13 +28,13 @@ export function focusLine(focus: Omit<Focus, "threadId">): string {
   return `${kernelName}: kernel ${kernel} ${formatThread(focus)}, ${hardware}${launch ? `, launch ${launch}` : ""}`;
 }
 
-export function acrossTable({ block, values, summary }: AcrossResult): string {
+export function acrossTable({ block, values, summary, frame }: AcrossResult): string {
   const rows = values.map(({ thread, state, value, error, previous }) => [
     formatDim(thread),
     value ?? `<${error}>`,
     [state === "divergent" && state, previous && `was ${previous}`].filter(Boolean).join(", "),
   ]);
-  return `block ${formatDim(block)}: ${summary}\n${table(rows)}`;
+  return `block ${formatDim(block)}: ${summary}\n${table(rows)}${frame ? `\nRead in ${frame}.` : ""}`;
 }
 
 export function findReport({ matches, searched, unreadable, resident, ended }: FindResult): string {

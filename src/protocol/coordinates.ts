@@ -17,12 +17,16 @@ export interface GpuThread {
 
 /** What a user typed as a focus; the parts left out keep their value. */
 export interface FocusSpec {
+  /** A kernel's. */
+  name?: string;
+  launch?: number;
   device?: number;
   kernel?: number;
   grid?: number;
   block?: PartialDim3;
   thread?: PartialDim3;
   sm?: number;
+  /** Beside a block or thread and with no `sm`, the warp's position in its block. Otherwise its hardware slot. */
   warp?: number;
   lane?: number;
 }

@@ -5,6 +5,8 @@ export interface Finding {
   message: string;
   /** Empty when there is nothing to do. */
   fix: string;
+  /** The parts of `fix` that are to be typed or pasted. */
+  code?: string[];
   /** The anchor of the section in docs/troubleshooting.md that says more. */
   topic?: string;
   /** The `sourceFileMap` entry that would fix it. */

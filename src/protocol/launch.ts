@@ -39,7 +39,9 @@ export const captureSchema = z.object({
 
 /** The one source of launch validation and of the attributes in package.json. */
 export const launchSchema = z.object({
-  program: text("The executable to debug, built with `-g -G`. Optional with `coreFile`."),
+  program: text(
+    "The executable to debug, built with `-g -G`. In VS Code, a `.cu` file is built first. Optional with `coreFile`.",
+  ),
   args: words
     .default([])
     .describe("The program's arguments. An array arrives exactly; a string is split and expanded by `/bin/sh`."),

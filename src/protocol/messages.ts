@@ -86,6 +86,8 @@ export interface AcrossResult {
   values: LaneValue[];
   /** Such as "uniform 7", "0..31" or "min 2, max 9.5". */
   summary: string;
+  /** The function that it was read in, which is a caller if the frame asked for lacks a name. Absent if any would do. */
+  frame?: string;
 }
 
 export interface FindResult {
@@ -95,6 +97,8 @@ export interface FindResult {
   unreadable: number;
   resident: number;
   ended: "complete" | "limit" | "cancelled";
+  /** The function that each thread was read in, if one counted. */
+  frame?: string;
 }
 
 export interface ThreadLocation extends Place {
@@ -104,6 +108,14 @@ export interface ThreadLocation extends Place {
   /** How many of `threads` wait at a barrier for others of their block. */
   waiting: number;
   representative: GpuThread;
+}
+
+/** Threads that follow one another in a block. */
+export interface ThreadSpan {
+  block: Dim3;
+  first: Dim3;
+  last: Dim3;
+  count: number;
 }
 
 /** A generic address may fall in global, shared or local memory; the GPU thread that holds it decides. */
@@ -125,6 +137,8 @@ export interface ArrayResult {
   elementType: ElementType;
   space: AddressSpace;
   address: string;
+  /** Set when the frame asked for lacks a name, to the caller that has it. */
+  frame?: string;
   /** Base64 of the elements, row-major and without the padding that a pitch skips. */
   data: string;
   statistics: ElementStatistics;

@@ -20,12 +20,12 @@ export interface LaneWatchRow {
 export type ToLaneWatch =
   | { kind: "reading" }
   | { kind: "notice"; settings: LaneWatchSettings; text: string }
-  | { kind: "rows"; settings: LaneWatchSettings; rows: LaneWatchRow[]; focus: GpuThread };
+  | { kind: "rows"; settings: LaneWatchSettings; rows: LaneWatchRow[]; focus: GpuThread; frame?: string };
 
 export type FromLaneWatch =
   | { kind: "add" | "remove"; expression: string }
   | { kind: "choose"; choice: Partial<Pick<LaneWatchSettings, "scope" | "display">> }
-  | { kind: "focus"; thread: Omit<GpuThread, "device">; byKeyboard: boolean };
+  | { kind: "focus"; thread: Omit<GpuThread, "device"> };
 
 /** The array viewer's form, as typed. Empty fields take their default. */
 export interface ArrayQuery {

@@ -101,6 +101,7 @@ export class Session {
       pausing: () => this.breakpoints.onPausing(),
       calling: (what) => client.progress(`Waiting for ${what}`, true),
       wasKilled: () => resources.programWasKilled(),
+      crashed: (how) => this.tellCrash(how),
       exited: (code) => void this.onExited(code),
       note: (text) => client.print("console", `${text}\n`),
     });
@@ -249,7 +250,7 @@ export class Session {
     if (this.plan.server) this.execution.pause();
     this.execution.end();
     this.stepProgress?.end();
-    this.breakpoints.onEnded();
+    this.breakpoints.onEnded(this.explainer.obstacle);
     this.probes.end();
   }
 
@@ -320,6 +321,12 @@ export class Session {
     if (threads.length === 0 && !isOver(this.execution.state)) await this.onExited();
   }
 
+  /** Without debugging, no stop has shown it, and the debug console may be hidden. */
+  private tellCrash(how: string): void {
+    this.client.print("console", `${how}\n`);
+    if (this.plan.config.noDebug) this.resources.terminal?.tell(`${how} Start with debugging to see where.`);
+  }
+
   private fail(reason: Error): void {
     if (this.ended) return;
     this.client.print("important", `${reason.message}\n`);
@@ -339,7 +346,10 @@ export class Session {
   }
 
   private async judgeSignal(stop: Stop, halt: Halt): Promise<StopReport | undefined> {
-    if (this.plan.config.noDebug) return undefined;
+    if (this.plan.config.noDebug) {
+      if (halt.signal?.name.startsWith("CUDA_EXCEPTION")) this.tellCrash(`A kernel faulted: ${halt.signal.meaning}.`);
+      return undefined;
+    }
     const claimed = await this.probes.claim(stop, halt);
     return claimed ? claimed.report : this.judge.signal(stop, halt);
   }

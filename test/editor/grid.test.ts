@@ -1,24 +1,26 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { reportOf } from "../../src/extension/grid/findReport";
-import { GpuFilter } from "../../src/extension/grid/gpuFilter";
 import { drawMask } from "../../src/extension/grid/masks";
 import { Refresher } from "../../src/extension/refresher";
 import { describeWarp } from "../../src/extension/wording";
+import { admits, asPlace, parsePlace } from "../../src/input/place";
 import { formatMask } from "../../src/protocol/hex";
 
-test("the GPU filter takes numbers, ranges and wildcards", () => {
-  const filter = new GpuFilter("Block (2..3, *, 0) warp 1 divergent");
+test("a place takes numbers, ranges and wildcards", () => {
+  const place = parsePlace("Block (2..3, *, 0) warp 1 divergent");
   assert.deepEqual(
-    [filter.admits("block", 3, 9, 0), filter.admits("block", 4, 0, 0), filter.admits("block", 2, 0, 1)],
+    [admits(place, "block", 3, 9, 0), admits(place, "block", 4, 0, 0), admits(place, "block", 2, 0, 1)],
     [true, false, false],
   );
   assert.deepEqual(
-    [filter.admits("warp", 1), filter.admits("warp", 0), filter.admits("lane", 7), filter.onlyDivergent],
+    [admits(place, "warp", 1), admits(place, "warp", 0), admits(place, "lane", 7), place.isDivergent],
     [true, false, true, true],
   );
   for (const text of ["blok 1", "warp", "warp 1,2", "lane 1..", "block (1", "7"])
-    assert.throws(() => new GpuFilter(text), /Cannot read/, text);
+    assert.throws(() => parsePlace(text), /Cannot read/, text);
+  for (const text of ["divergent", "block[3]", "lane == 3", "warp * 2", "line"])
+    assert.equal(asPlace(text), undefined, text);
 });
 
 test("masks are drawn from lane 0, and the lanes that a partial warp lacks are not counted as exited", () => {

@@ -34,6 +34,17 @@ const CASES = {
     },
     problems: [/^k\.cu:2 warning 177 variable "idle" was/, /^k\.cu error ptxas error +: Entry .* too much shared data/],
   },
+  "an error in a template, which is also put on the line that uses it": {
+    files: {
+      "k.cu": '#include "t.cuh"\nstruct P {};\n__global__ void k(P* p) { outer(*p); }',
+      "t.cuh":
+        "template <class T> __device__ void inner(T v) { v.x; }\ntemplate <class T> __device__ void outer(T v) { inner(v); }",
+    },
+    problems: [
+      /^t\.cuh:1 error class "P" has no member "x"$/,
+      /^k\.cu:3 error class "P" has no member "x", in a template .*t\.cuh:1\)$/,
+    ],
+  },
   "ptxas on inline assembly": {
     files: { "k.cu": '__global__ void k(int* p) { asm("bogus.u32 %0;" : "=r"(*p)); }' },
     problems: [/^k\.cu error ptxas .*line \d+; error +: Not a name of any known instruction/],

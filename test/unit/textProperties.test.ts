@@ -46,7 +46,8 @@ test("any other text is refused, or gives nothing but the whole numbers in it", 
       } catch (error) {
         return assert.ok(error instanceof UserError);
       }
-      assert.deepEqual(Object.values(spec).flat(), text.match(/\d+/g).map(Number));
+      const { name = "", ...parts } = spec;
+      assert.deepEqual(Object.values(parts).flat(), text.replace(name, "").match(/\d+/g).map(Number));
       assert.doesNotMatch(text, /[-.]/);
     }),
     { examples: [["block -1"], ["block 1.5"], ["block 1e3"], ["block 0x10"], ["constructor 1"], ["block (1,)"]] },

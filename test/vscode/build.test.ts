@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { lineOf } from "../support/programs";
 import { writeFiles } from "../support/projects";
 import { inProject } from "./support/project";
@@ -20,8 +20,7 @@ const APP = {
   label: "app",
   sources: ["src/*.c*"],
   output: "${workspaceFolder}/app",
-  deviceDebug: true,
-  hostDebug: true,
+  optimization: "O2",
 };
 const SOURCES = {
   "src/main.cu": "int answer();\nint main() {\n    int got = answer();\n    return got;\n}\n",
@@ -74,7 +73,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await shows(besideOf(ui), /ramp\.cu did not compile[^]*#error not yet/);
   });
 
-  projectTest("F5 in a task's source builds with that task", async (ui) => {
+  projectTest("F5 in a task's source builds what that task does, for debugging", async (ui) => {
     writeFiles(ui.folder, SOURCES);
     await ui.closeEditors();
     // The task is listed once VS Code has read the new tasks.json.
@@ -87,6 +86,13 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await ui.clickGutter(4);
     await ui.page.keyboard.press("F5");
     await stopsWith(ui, /^got = 42$/);
+    const terminals = ui.page.locator(".terminal-wrapper");
+    const before = await terminals.count();
+    await ui.command("Debug: Restart");
+    await ui.variables.filter({ hasText: "got" }).waitFor({ state: "hidden" });
+    await stopsWith(ui, /^got = 42$/);
+    assert.equal(await terminals.count(), before);
+    assert.equal(await ui.page.locator(".repl").isVisible(), false);
     await ui.stop();
   });
 
@@ -97,7 +103,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await ui.page.keyboard.press("Control+a");
     await ui.page.keyboard.press("Control+c");
     const script = await ui.page.evaluate(() => navigator.clipboard.readText());
-    const rebuilt = `rm -r app app.dir\n${script}./app || echo $?`;
+    const rebuilt = `rm -rf app app.dir\n${script}./app || echo $?`;
     assert.equal(execFileSync("sh", ["-ec", rebuilt], { cwd: ui.folder, encoding: "utf8", stdio: "pipe" }), "42\n");
     await ui.closeEditors();
   });
@@ -156,4 +162,34 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await ui.answer("Save the Example", join(ui.folder, "squares.cu"));
     await shows(besideOf(ui), /Click the gutter here/);
   });
+
+  projectTest(
+    "the walkthrough's second step is done only at a stop in a kernel, for which it has a dump",
+    async (ui) => {
+      const step = ui.page.locator(".getting-started-step", { hasText: "Stop in a kernel" });
+      assert.equal(await step.locator(".codicon.complete").count(), 0);
+      await step.getByText("Stop in a kernel").click();
+      await step.getByRole("button", { name: "Open the Example Dump" }).click();
+      await shows(ui.variables, /^v = /);
+      await shows(ui.rows("Where Is Everyone"), /512 threads/);
+      await step.locator(".codicon.complete").waitFor({ state: "attached" });
+      await ui.stop();
+    },
+  );
+
+  projectTest(
+    "F5 works in a copy of the examples, and a dump whose source is missing offers to locate it",
+    async (ui) => {
+      await ui.closeEditors();
+      for (const name of [".vscode/launch.json", "tiles.nvcudmp.xz"])
+        cpSync(join("examples", name), join(ui.folder, name));
+      await ui.quickAccess("debug tiles", "tiles");
+      await ui.page.locator(".notifications-toasts").getByRole("button", { name: "Locate Source…" }).click();
+      assert.doesNotMatch(await ui.page.locator(".part.editor").innerText(), /Create File/);
+      await ui.answer("Locate tiles.cu", resolve("examples/tiles.cu"));
+      await ui.page.locator(".codicon-debug-stackframe").first().waitFor();
+      await shows(ui.page.locator(".editor-instance .view-line"), /return v;/);
+      await ui.stop();
+    },
+  );
 });

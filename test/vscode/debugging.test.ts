@@ -38,8 +38,14 @@ editorTest("the gutter takes a breakpoint in a .cuh file", async (ui) => {
 
 editorTest("the picker checks typed coordinates, and commands move by lane, warp and block", async (ui) => {
   await ui.openDump("tiles");
+  const before = await ui.focusItem.innerText();
+  await ui.focusItem.click();
+  await shows(ui.quickRows, /Lane 1/);
+  await ui.quickInput.press("Enter");
   await ui.focusItem.click();
   for (const [typed, verdict] of [
+    [before, /lane 1 of the block's warp 0/],
+    ["Warp 1", /thread \(1,2,0\)/],
     ["thread (16,0,0)", /out of range.*0\.\.15/],
     ["blok 1", /"blok" is none of/],
     ["block 3 thread (5,2)", /block \(3,0,0\) thread \(5,2,0\).*lane 5/],
@@ -47,7 +53,7 @@ editorTest("the picker checks typed coordinates, and commands move by lane, warp
     await ui.quickInput.fill(typed);
     await shows(ui.quickRows, verdict);
   }
-  assert.doesNotMatch(await ui.focusItem.innerText(), /\(5,2,0\)/);
+  assert.equal(await ui.focusItem.innerText(), before);
   await ui.quickInput.press("Enter");
   await shows(ui.variables, /^k = 37$/);
 
@@ -71,6 +77,7 @@ editorTest("the picker moves between kernels that run at once", async (ui) => {
     await ui.focusItem.click();
     await ui.quickRows.filter({ hasText: kernel }).click();
     await shows(ui.variables, variable!);
+    await shows(ui.focusItem, /^(otherS|s)pin kernel \d/);
   }
 });
 

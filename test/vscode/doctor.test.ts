@@ -44,6 +44,8 @@ editorTest(
           message,
         );
 
+      await report.locator("tr", { hasText: "without -G" }).getByText("Copy").first().click();
+      await eventually(async () => assert.equal(await ui.page.evaluate(() => navigator.clipboard.readText()), "-g -G"));
       await report.locator("tr", { hasText: "without -G" }).getByText("Troubleshooting").click();
       const heading = (await ui.webview("#built-without--g")).locator("#built-without--g");
       await shows(heading, /Built without -G/);

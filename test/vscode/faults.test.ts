@@ -93,8 +93,9 @@ async function openReport(ui: Workbench, path: string) {
 faultTest("a saved report fills Problems, also when it is cut short", async (ui, crash) => {
   await openReport(ui, join(REPORTS, "race.xml"));
   await shows(problems(ui), /Race condition: write at faults.cu:40 and read at faults.cu:41/);
-  await problems(ui).filter({ hasText: "Read in race" }).click();
+  await problems(ui).filter({ hasText: "Read in race" }).first().click();
   await shows(ui.page.locator(".editor-instance .active-line-number"), /^41$/);
+  await shows(problems(ui), /Race condition.*Ln 41/);
 
   writeFileSync(join(crash, "cut.xml"), readFileSync(join(REPORTS, "bounds.xml"), "utf8").slice(0, -300));
   await openReport(ui, join(crash, "cut.xml"));
@@ -168,11 +169,43 @@ faultTest("dumps open from the Explorer, ask for an ambiguous source, and lead t
   await choose(ui, "Focus a Straggler", "block (1,0,0) thread (33,0,0)");
   await shows(ui.focusItem, /block \(1,0,0\) thread \(33,0,0\)/);
   assert.equal(await ui.page.locator(".tab").filter({ hasText: "nvcudmp" }).count(), 0);
+
+  // A new crash at the same path takes the old one's place, also with its source closed, and stays at another click.
+  cpSync(dump("bounds"), join(crash, "${env:HOME} hang.nvcudmp.xz"));
+  await ui.closeEditors();
+  for (let click = 0; click < 2; click++) {
+    await (await explorer("hang.nvcudmp")).click();
+    await ui.page.locator(".sidebar .debug-viewlet").waitFor();
+    await shows(ui.page.locator(".exception-widget"), /Warp Illegal Address/);
+  }
   await ui.stop();
 
-  cpSync(join(ui.folder, "faults.cu"), join(crash, "faults.cu"));
+  // Without a rule in launch.json for /src.
+  const launchFile = join(ui.folder, ".vscode/launch.json");
+  writeFileSync(
+    launchFile,
+    readFileSync(launchFile, "utf8").replaceAll('"/src"', '"/unused"').replace('"greet"', '"ready"'),
+  );
+  await eventually(async () => {
+    await ui.command("Debug: Select and Start Debugging");
+    await ui.quickRows
+      .filter({ hasText: "ready" })
+      .waitFor({ timeout: 1500 })
+      .finally(() => ui.page.keyboard.press("Escape"));
+  });
+  writeFileSync(join(crash, "faults.cu"), `${readFileSync(join(ui.folder, "faults.cu"), "utf8")}// Edited.\n`);
   await ui.contextMenu(await explorer("assert.nvcudmp"), "Open GPU Dump");
-  await choose(ui, "Which file is /src/faults.cu", "crash/faults.cu");
+  await shows(ui.page.locator(".quick-input-title"), /Which file is \/src\/faults.cu/);
+  await ui.assertKeyboardIn(ui.page.locator(".quick-input-widget"));
+  await ui.page.keyboard.type("crash/\n");
+  await shows(notices(ui), /crash\/faults.cu is not the version that was compiled/);
   await shows(ui.page.locator(".editor-group-container .breadcrumbs-control"), /^crash faults\.cu/);
   await shows(ui.page.locator(".editor-instance .active-line-number"), /^25$/);
+  await ui.stop();
+
+  await ui.closeEditors();
+  await ui.contextMenu(await explorer("assert.nvcudmp"), "Open GPU Dump");
+  await shows(ui.page.locator(".editor-group-container .breadcrumbs-control"), /^crash faults\.cu/);
+  await ui.command("Lanewise: Locate Source");
+  await choose(ui, "Locate Source", "Forget");
 });

@@ -6,7 +6,7 @@ editorTest("Where Is Everyone shows two threads spinning while 126 wait", async 
   await ui.openDump("hang");
   await ui.showOnly("Where Is Everyone", "Variables");
   const rows = ui.rows("Where Is Everyone");
-  await shows(rows, /^2 threads ?faults\.cu:32/);
+  await shows(rows, /^Line 32: 2 threads ?faults\.cu/);
   const waiting = (await textsOf(rows)).map((row) => Number(/(\d+) (threads )?at a barrier/.exec(row)?.[1] ?? 0));
   assert.equal(
     waiting.reduce((sum, count) => sum + count),
@@ -18,6 +18,10 @@ editorTest("Where Is Everyone shows two threads spinning while 126 wait", async 
   await eventually(async () => assert.doesNotMatch(await ui.focusItem.innerText(), /\(33,/));
   await rows.first().click();
   await shows(ui.focusItem, /thread \(33,0,0\)/);
+  await rows.first().locator(".monaco-tl-twistie").click();
+  await ui.revealing(() => rows.filter({ hasText: "block (1,0,0) thread (33,0,0)" }).click());
+  await shows(ui.focusItem, /block \(1,0,0\) thread \(33,0,0\)/);
+  await ui.assertKeyboardIn(ui.pane("Where Is Everyone"));
   await ui.stop();
   await eventually(async () => assert.deepEqual(await ui.annotations(), {}));
 });
@@ -48,9 +52,12 @@ editorTest("the GPU view reads nothing while hidden, then opens down to lanes, f
   });
   await ui.command("Lanewise: Clear the GPU View's Filter");
   await shows(rows, /^Block \(0,0,0\)/);
+  await ui.command("Lanewise: Filter the GPU View");
+  await ui.answer("Filter", "block 1 line 1");
+  await shows(ui.pane("GPU"), /No resident thread fits the filter/);
 });
 
-editorTest("the GPU view shows a cluster's size", async (ui) => {
+editorTest("the GPU view shows a cluster's size, whatever an earlier session's filter", async (ui) => {
   await ui.openDump("cluster");
   await ui.showOnly("GPU");
   await shows(ui.rows("GPU"), /^clustered ?<<<4, 32>>> · cluster 2 /);

@@ -44,7 +44,7 @@ editorTest("with two dumps open, every view shows the active one", async (ui) =>
   await ui.start("hang");
   await ui.selectSession("hang");
   await ui.showOnly("Where Is Everyone", "GPU", "Found Threads");
-  await shows(ui.rows("Where Is Everyone"), /^2 threads ?faults\.cu:32/);
+  await shows(ui.rows("Where Is Everyone"), /^Line 32: 2 threads/);
   await shows(ui.rows("GPU"), /<<<2, 64>>>/);
   await shows(lanes, /^64$/);
   await shows(ui.pane("Found Threads"), /Nothing has been searched for in this debug session/);

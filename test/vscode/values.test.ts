@@ -21,7 +21,10 @@ editorTest("Lane Watch shows a warp and a block, focuses by click and key, and c
   const view = await ui.webview(".chooser");
   await shows(cell(view, "k @ 3,0,0"), /^3$/);
   await shows(view.locator('.divergent.unreadable[data-key="k @ 2,0,0"]'), /^\?$/);
+  await watch(view, "v + gid");
+  await eventually(async () => assert.deepEqual(await textsOf(view.locator(".frame")), ["in scale", "in tiles"]));
   await view.getByLabel("Remove k").click();
+  await view.getByLabel("Remove v + gid").click();
 
   await ui.selectFrame(/^tiles/);
   await shows(ui.variables, /^gid = 513$/);
@@ -32,6 +35,19 @@ editorTest("Lane Watch shows a warp and a block, focuses by click and key, and c
   await eventually(async () => assert.deepEqual(await textsOf(view.locator(".cell")), expected));
 
   await watch(view, "-tid");
+  // Odd lanes are inside a call, and even ones are not.
+  for (const lane of [2, 3]) {
+    await ui.revealing(() => view.locator(`[aria-busy="false"] .cell[data-key="gid @ ${lane},0,0"]`).click());
+    await shows(ui.variables, new RegExp(`^gid = ${512 + lane}$`));
+    await shows(ui.selectedFrame, /^tiles/);
+  }
+  await view.locator('[aria-busy="false"] .focused[data-key="gid @ 3,0,0"]:focus').waitFor();
+  await ui.assertKeyboardIn(ui.page.locator(".part.panel, iframe.webview").last());
+  await ui.page.keyboard.press("Delete");
+  await eventually(async () => assert.equal(await view.locator(".cell").count(), 32));
+  assert.equal(await ui.page.locator(".tab.dirty").count(), 0);
+  await view.getByLabel("Remove -tid").click();
+  for (const expression of ["gid", "-tid"]) await watch(view, expression);
   await shows(cell(view, "-tid @ 5,0,0"), /^-5$/);
   await ui.command("Lanewise: Copy Lane Watch as CSV");
   await eventually(async () => {

@@ -9,7 +9,7 @@ import { shortName } from "../../session/frameNames";
 import { representatives } from "../../session/grid/representatives";
 import { isGpu } from "../../session/scheduler";
 import type { Session } from "../../session/session";
-import { hasSource, isUserCode } from "../../session/stack";
+import { hasSource, isUserCode, TOP_FRAMES } from "../../session/stack";
 import { nameGpuThread } from "../../session/threads";
 import { cudaCoordinates, locals, registers } from "../../session/values/scopes";
 import { pageOf } from "../../session/values/variable";
@@ -49,8 +49,14 @@ export const stackHandlers: Handlers = {
       const { session } = adapter;
       const { stop, report } = session.execution.requireStopped();
       const owner = await adapter.threadIds.ownerOf(session, threadId);
-      const { frames, depth } = await shownStack(stop, report, owner, startFrame ?? 0, levels || undefined);
-      const stackFrames = frames.map((frame): DebugProtocol.StackFrame => {
+      const isKept = threadId === FOCUS_THREAD_ID && adapter.keptFrame.isSet;
+      const above = isKept
+        ? adapter.keptFrame.countAbove((await shownStack(stop, report, owner, 0, TOP_FRAMES)).frames)
+        : 0;
+      // VS Code asks for one frame, and for the rest half a second later. Until then it would select none.
+      const [first, end] = [startFrame ?? 0, Math.max((startFrame ?? 0) + (levels || Infinity), above + 1)];
+      const { frames, depth } = await shownStack(stop, report, owner, first, levels ? end - first : undefined);
+      const stackFrames = frames.map((frame, index): DebugProtocol.StackFrame => {
         const isUsers = isUserCode(stop, owner, frame);
         // A step or breakpoint in a toolkit header was asked for, so the editor should show that frame.
         const wasSought =
@@ -61,17 +67,24 @@ export const stackHandlers: Handlers = {
         const fullName = name === full ? undefined : full;
         const borrowedFrom = frame.variablesFrom && describePlace(frame.variablesFrom);
         return {
-          id: adapter.frames.add({ stop, owner, frame: frame.level, borrowedFrom, fullName }),
+          id: adapter.frames.add({
+            stop,
+            owner,
+            frame: frame.level,
+            borrowedFrom,
+            fullName,
+            place: frame,
+            isCaller: first + index > 0,
+          }),
           name: borrowedFrom ? `${name} [faulted here]` : name,
-          source: located ? adapter.sources.describe(frame.path ?? "", isUsers || wasSought) : undefined,
+          source: located ? adapter.sources.ofFrame(frame.path ?? "", isUsers || wasSought) : undefined,
           line: located ? (frame.line ?? 0) + adapter.lineOffset : 0,
           column: located ? adapter.firstColumn : 0,
           instructionPointerReference: formatAddress(frame.address),
-          presentationHint: isUsers ? "normal" : "subtle",
+          presentationHint: isUsers && first + index >= above ? "normal" : "subtle",
         };
       });
       if (!isGpu(owner) || stop.target.hook.whyAbsent) return { stackFrames, totalFrames: depth };
-      const [first, end] = [startFrame ?? 0, (startFrame ?? 0) + (levels || Infinity)];
       // Editors ask for the top frame alone at first, and should not wait for the rest.
       if (end <= depth) return { stackFrames, totalFrames: depth + 1 };
       const launching = await launchFrames(adapter, stop, owner);

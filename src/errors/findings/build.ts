@@ -2,9 +2,9 @@ import type { Finding, SourceMapping } from "../../protocol/findings";
 import { error, warning } from "./levels";
 
 const ADD_DEVICE_DEBUG_INFO = [
-  "nvcc: add -g -G, and remove any -dlto or -dopt=on.",
-  "CMake, whose Debug type does not add it: target_compile_options(TARGET PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-G>).",
-  'PyTorch: extra_cuda_cflags=["-g", "-G"] in load(), or extra_compile_args={"nvcc": ["-g", "-G"]} in setup.py.',
+  "nvcc: add «-g -G», and remove any -dlto or -dopt=on.",
+  "CMake, whose Debug type does not add it: «target_compile_options(TARGET PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-G>)».",
+  'PyTorch: «extra_cuda_cflags=["-g", "-G"]» in load(), or «extra_compile_args={"nvcc": ["-g", "-G"]}» in setup.py.',
 ].join("\n");
 
 export const ADD_LINE_INFO =
@@ -52,7 +52,7 @@ export const buildProblems = {
       "no-host-debug-info",
       "no-host-debug-information",
       `${name} has no host debug information, so breakpoints on host lines cannot be hit.`,
-      "Rebuild with -g, and do not strip the result.\nnvcc: add -g.\nCMake: -DCMAKE_BUILD_TYPE=Debug.\n" +
+      "Rebuild with -g, and do not strip the result.\nnvcc: add -g.\nCMake: «-DCMAKE_BUILD_TYPE=Debug».\n" +
         'PyTorch: add "-g" to extra_cflags and extra_cuda_cflags.',
     ),
   wrongArchitecture: (what: string, builtFor: string[], gpu: number) =>
@@ -61,8 +61,8 @@ export const buildProblems = {
       "no-code-for-this-gpu",
       `${what} has no code for this GPU's architecture, sm_${gpu}, so its kernels cannot launch.` +
         (builtFor.length > 0 ? ` It was built for ${builtFor.join(", ")}.` : ""),
-      `Rebuild for sm_${gpu}.\nnvcc: -arch=sm_${gpu} or -arch=native.\nCMake: -DCMAKE_CUDA_ARCHITECTURES=${gpu}.\n` +
-        `PyTorch: TORCH_CUDA_ARCH_LIST=${(gpu / 10).toFixed(1)}.`,
+      `Rebuild for sm_${gpu}.\nnvcc: «-arch=sm_${gpu}» or -arch=native.\nCMake: «-DCMAKE_CUDA_ARCHITECTURES=${gpu}».\n` +
+        `PyTorch: «TORCH_CUDA_ARCH_LIST=${(gpu / 10).toFixed(1)}».`,
     ),
   staleSource: (files: string[], binary: string) =>
     warning(
@@ -76,7 +76,7 @@ export const buildProblems = {
       "source-path-mismatch",
       "the-source-is-at-another-path",
       `The program was built from ${recorded}, not from this path: ${local}.`,
-      `If that is the same file, add "sourceFileMap": ${JSON.stringify({ [mapping.from]: mapping.to })} ` +
+      `If that is the same file, add «"sourceFileMap": ${JSON.stringify({ [mapping.from]: mapping.to })}» ` +
         "to the launch configuration, or rebuild here.",
     ),
     mapping,

@@ -4,7 +4,7 @@ import { error, warning } from "./levels";
 const TOOLS = "a-tool-is-missing-or-does-not-start";
 const VERSIONS = "the-debugger-and-the-driver-do-not-match";
 const INSTALL_CUDA_GDB =
-  'Install the CUDA toolkit, or "conda install -c conda-forge cuda-gdb". "debuggerPath" names one in another place.';
+  'Install the CUDA toolkit, or "«conda install -c conda-forge cuda-gdb»". "debuggerPath" names one in another place.';
 const MATCH_DRIVER =
   'Use the cuda-gdb of the CUDA version that nvidia-smi shows ("debuggerPath" chooses it), or update the older one.';
 
@@ -73,7 +73,7 @@ export const toolProblems = {
       "no-disassembler",
       TOOLS,
       `${missing.join(" and ")} cannot be found. cuda-gdb runs cuobjdump and nvdisasm to disassemble GPU code.`,
-      'Install them with the toolkit, or "conda install -c conda-forge cuda-cuobjdump cuda-nvdisasm".',
+      'Install them with the toolkit, or "«conda install -c conda-forge cuda-cuobjdump cuda-nvdisasm»".',
     ),
   versionsDiffer: (debuggerVersion: string, driverVersion: string) =>
     warning(
@@ -128,7 +128,7 @@ export const machineProblems = {
       "no-driver",
       "no-gpu-or-driver",
       "No NVIDIA driver was found (libcuda.so.1), so no kernel can run here. Host code and GPU dumps can be debugged.",
-      "Install the driver, or add its folder to LD_LIBRARY_PATH. Start a container with --gpus all. " +
+      "Install the driver, or add its folder to LD_LIBRARY_PATH. Start a container with «--gpus all». " +
         "For WSL, install the driver in Windows.",
     ),
   noDriverLibrary: () =>
@@ -136,7 +136,7 @@ export const machineProblems = {
       "no-driver-library",
       "no-gpu-or-driver",
       "The driver is installed, but libcuda.so.1 is not on the loader's path, so a program may not find it.",
-      "Add its folder to LD_LIBRARY_PATH. In a container, set NVIDIA_DRIVER_CAPABILITIES=compute,utility.",
+      "Add its folder to LD_LIBRARY_PATH. In a container, set «NVIDIA_DRIVER_CAPABILITIES=compute,utility».",
     ),
   noGpu: (said: string) =>
     error(
@@ -157,7 +157,7 @@ export const machineProblems = {
       "gpus-hidden",
       "no-gpu-or-driver",
       `CUDA_VISIBLE_DEVICES is ${value ? `"${value}"` : "empty"}, which hides every GPU, so no kernel can run.`,
-      'Unset it, or set it to an index from "nvidia-smi -L". In launch.json: "env": {"CUDA_VISIBLE_DEVICES": null}.',
+      'Unset it, or set it to an index from "«nvidia-smi -L»". In launch.json: «"env": {"CUDA_VISIBLE_DEVICES": null}».',
     ),
   noDebuggerBackend: () =>
     error(
@@ -165,7 +165,7 @@ export const machineProblems = {
       "libcudadebugger-is-missing",
       "Kernels cannot be debugged, and the program may hang at its first CUDA call: " +
         "libcudadebugger.so.1, which belongs to the NVIDIA driver, is missing.",
-      "In a container, update the NVIDIA Container Toolkit and set NVIDIA_DRIVER_CAPABILITIES=compute,utility; " +
+      "In a container, update the NVIDIA Container Toolkit and set «NVIDIA_DRIVER_CAPABILITIES=compute,utility»; " +
         "elsewhere install the driver's libcudadebugger package, or add its folder to LD_LIBRARY_PATH.",
     ),
   deviceDenied: (paths: string[]) =>
@@ -189,7 +189,7 @@ export const machineProblems = {
       `kernel.yama.ptrace_scope is ${scope}, which forbids this user to debug any program.`,
       scope === 3
         ? "Set it to 1 in /etc/sysctl.d and reboot."
-        : 'Run "sudo sysctl kernel.yama.ptrace_scope=1", or debug with CAP_SYS_PTRACE.',
+        : 'Run "«sudo sysctl kernel.yama.ptrace_scope=1»", or debug with CAP_SYS_PTRACE.',
     ),
   displayGpu: (name: string) =>
     warning(

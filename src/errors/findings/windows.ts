@@ -30,7 +30,7 @@ export const windowsProblems = {
       INTERFACE,
       "The GPU debug interface is off in Windows, so under WSL host breakpoints are hit and kernel ones are not. " +
         "GPU dumps and compute-sanitizer need it too.",
-      `In a Windows administrator's prompt: reg add "${key}" /v EnableInterface /t REG_DWORD /d 1 /f`,
+      `In a Windows administrator's prompt: «reg add "${key}" /v EnableInterface /t REG_DWORD /d 1 /f»`,
     ),
   debugInterfaceUnknown: (key: string) =>
     warning(
@@ -44,16 +44,16 @@ export const windowsProblems = {
       "no-wsl",
       TOOLS,
       "No WSL 2 distribution is installed. cuda-gdb runs on Linux only, so Lanewise cannot debug kernels here.",
-      'Run "wsl --install" and install the CUDA toolkit in it, or debug on a Linux machine with "pipeTransport".',
+      'Run "«wsl --install»" and install the CUDA toolkit in it, or debug on a Linux machine with "pipeTransport".',
     ),
   oldWsl: (name: string) =>
-    warning("wsl-1", TOOLS, `${name} runs on WSL 1, which has no GPU.`, `Run "wsl --set-version ${name} 2".`),
+    warning("wsl-1", TOOLS, `${name} runs on WSL 1, which has no GPU.`, `Run "«wsl --set-version ${name} 2»".`),
   noSuchDistribution: (name: string, installed: string[]) =>
     error(
       "no-such-distribution",
       TOOLS,
       `No WSL distribution is named "${name}" (WSL 2 has: ${installed.join(", ") || "none"}).`,
-      'Fix "wsl" in the launch configuration. "wsl --list" shows the names.',
+      'Fix "wsl" in the launch configuration. "«wsl --list»" shows the names.',
     ),
   noDebuggerInWsl: (name: string, said: string) =>
     warning(

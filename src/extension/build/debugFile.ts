@@ -1,8 +1,9 @@
 /** Debugging without a launch.json: F5, the editor's buttons and the configurations in the Run and Debug list. */
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import * as vscode from "vscode";
 import { buildErrors } from "../../errors/build";
+import { ignoreUserError } from "../../errors/userError";
 import { hasDeviceDebug, outputName } from "../../host/nvcc/paths";
 import { shortHash } from "../../host/nvcc/stamp";
 import { toolBeside } from "../../host/toolkit";
@@ -59,27 +60,32 @@ export function wslConfiguration(file: vscode.Uri, distribution: string): Promis
   return builtBy(offerWslTask(file, distribution, program), launch);
 }
 
-/** Prefers a task of the user's that makes this file debuggable, since that knows its other sources and libraries. */
+/** A task of the user's knows the file's other sources and libraries. One for a release is built anew, for debugging. */
 export async function nativeConfiguration(
   context: vscode.ExtensionContext,
   file: vscode.Uri,
 ): Promise<vscode.DebugConfiguration> {
   const [source, project] = [file.fsPath, projectOf(file)];
   const { nvccFor, soundTasks } = await import("./project");
-  const own = soundTasks(file).find(
-    ({ label, task }) =>
-      label &&
-      task.outputKind === "executable" &&
-      task.sources.some((each) => isSameFile(each, file) && hasDeviceDebug(task, each)),
+  const covering = soundTasks(file).filter(
+    ({ task }) => task.outputKind === "executable" && task.sources.some((each) => isSameFile(each, file)),
   );
-  const nvcc = await nvccFor(project, own?.task);
+  const own = covering.find(
+    ({ label, task }) => label && task.sources.some((each) => isSameFile(each, file) && hasDeviceDebug(task, each)),
+  );
+  const model = own ?? covering[0];
+  const nvcc = await nvccFor(project, model?.task);
   // An older cuda-gdb from PATH may not read what the chosen toolkit builds.
-  const debuggerPath = (own?.task.toolkit ?? chosenToolkit(project)) ? toolBeside(nvcc, "cuda-gdb") : undefined;
+  const debuggerPath = (model?.task.toolkit ?? chosenToolkit(project)) ? toolBeside(nvcc, "cuda-gdb") : undefined;
   const launch = { ...LAUNCH, name: basename(source), debuggerPath };
   if (own) return { ...launch, program: own.task.output, cwd: own.task.cwd, preLaunchTask: own.label };
 
   const program = programBuiltFrom(context, file);
-  return builtBy(offerFileTask(context, file), { ...launch, program, cwd: dirname(source) });
+  return builtBy(offerFileTask(context, file, model?.definition()), {
+    ...launch,
+    program,
+    cwd: model?.task.cwd ?? dirname(source),
+  });
 }
 
 /** On Windows the user has a choice to make first, which windows/debugFile.ts asks for. */
@@ -100,6 +106,40 @@ export async function defaultConfiguration(
   const file = currentSource();
   if (usesCMakeTools(folder ?? (file && vscode.workspace.getWorkspaceFolder(file)))) return CMAKE_TARGET;
   return file && configurationFor(context, file);
+}
+
+/** A `program` that is a CUDA source is built, as by F5. With a `coreFile` too, that opens where no kernel can run. */
+export async function withSourceBuilt(
+  context: vscode.ExtensionContext,
+  folder: vscode.WorkspaceFolder | undefined,
+  given: vscode.DebugConfiguration,
+): Promise<vscode.DebugConfiguration> {
+  const { program, coreFile, ...rest } = given;
+  if (typeof program !== "string" || !/^\$\{file\}$|\.cu$/.test(program) || given.pipeTransport) return given;
+  if (coreFile && !(await canRunKernels(folder))) return { ...given, program: undefined };
+  const root = folder?.uri.fsPath ?? "";
+  const file =
+    program === "${file}"
+      ? requireSource()
+      : vscode.Uri.file(
+          resolve(
+            root,
+            program.replace("${workspaceFolder}", () => root),
+          ),
+        );
+  return { ...(await configurationFor(context, file)), ...rest };
+}
+
+async function canRunKernels(folder: vscode.WorkspaceFolder | undefined): Promise<boolean> {
+  const [{ checkMachine }, { nvccFor }] = await Promise.all([
+    import("../../diagnose/doctor/machine"),
+    import("./project"),
+  ]);
+  const [{ findings }, nvcc] = await Promise.all([
+    checkMachine(process.env),
+    nvccFor(folder?.uri.fsPath ?? "").catch(ignoreUserError),
+  ]);
+  return nvcc !== undefined && !findings.some(({ level }) => level === "error");
 }
 
 export function registerDebugFile(context: vscode.ExtensionContext): vscode.Disposable[] {

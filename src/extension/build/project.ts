@@ -15,7 +15,8 @@ export interface ConfiguredTask {
   /** Absent when tasks.json gives it none. */
   label?: string;
   folder: vscode.WorkspaceFolder;
-  /** Throws when the task is wrong. */
+  /** With its variables filled in. Both throw when the task is wrong. */
+  definition: () => Record<string, unknown>;
   resolve: () => ResolvedTask;
 }
 
@@ -36,11 +37,8 @@ export function configuredTasks(file?: vscode.Uri): ConfiguredTask[] {
     const tasks = vscode.workspace.getConfiguration("tasks", folder).get("tasks");
     return (Array.isArray(tasks) ? (tasks as ({ type?: string; label?: string } | null)[]) : []).flatMap((task) => {
       if (task?.type !== TASK_TYPE) return [];
-      return {
-        label: task.label,
-        folder,
-        resolve: () => resolveTask(substituteVariables(task, values), values.folder),
-      };
+      const definition = (): Record<string, unknown> => substituteVariables(task, values);
+      return { label: task.label, folder, definition, resolve: () => resolveTask(definition(), values.folder) };
     });
   });
 }

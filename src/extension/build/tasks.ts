@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { debugBuildOf } from "../../host/nvcc/fileTask";
+import { debugBuildLike, debugBuildOf } from "../../host/nvcc/fileTask";
 import { outputName } from "../../host/nvcc/paths";
 import { shortHash } from "../../host/nvcc/stamp";
 import { PROBLEM_MATCHERS, TASK_TYPE } from "../../manifest/buildIds";
@@ -58,9 +58,13 @@ export function programBuiltFrom(context: vscode.ExtensionContext, { fsPath }: v
   return storagePath(context, "programs", shortHash(fsPath), outputName(fsPath, "executable", process.platform));
 }
 
-/** The debug build of one file, which can from now on be found by its name. */
-export function offerFileTask(context: vscode.ExtensionContext, file: vscode.Uri): vscode.Task {
-  const definition = { type: TASK_TYPE, ...debugBuildOf(file.fsPath, programBuiltFrom(context, file)) };
+/** The debug build of one file, or of the task `model` that has it, which can from now on be found by its name. */
+export function offerFileTask(context: vscode.ExtensionContext, file: vscode.Uri, model?: object): vscode.Task {
+  const output = programBuiltFrom(context, file);
+  const definition = {
+    ...(model ? debugBuildLike(model, output) : debugBuildOf(file.fsPath, output)),
+    type: TASK_TYPE,
+  };
   const task = nvccTask(context, definition, scopeOf(file), `build ${vscode.workspace.asRelativePath(file)} to debug`);
   fileTasks.set(file.fsPath, task);
   return task;

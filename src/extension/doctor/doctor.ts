@@ -3,6 +3,7 @@ import { examine, type Examination } from "../../diagnose/doctor/doctor";
 import { DOCTOR_COMMANDS } from "../../manifest/doctor";
 import { DEBUG_TYPE } from "../../manifest/ids";
 import type { Finding } from "../../protocol/findings";
+import { configuredDebugger, withChosenToolkit } from "../run/workspaceChoices";
 import { requireTrust } from "../workbench";
 import { configuredExamination, examinationOf, isExaminable } from "./examination";
 import { reportPage } from "./reportPage";
@@ -17,7 +18,8 @@ class Doctor implements vscode.Disposable {
     requireTrust();
     const path = program instanceof vscode.Uri ? program.fsPath : program;
     if (typeof path === "string") this.latest = { examination: { ...this.subject(), program: path } };
-    const examination = this.subject();
+    const subject = this.subject();
+    const examination = { ...subject, env: await withChosenToolkit(subject.env) };
     const progress = { location: vscode.ProgressLocation.Window, title: "Checking the CUDA set-up" };
     const findings = await vscode.window.withProgress(progress, () => examine(examination));
     this.show(reportPage(findings, examination.program));
@@ -40,7 +42,7 @@ class Doctor implements vscode.Disposable {
 
   /** launch.json may have been edited since the session, so it is read again. */
   private subject(): Examination {
-    if (!this.latest) return configuredExamination() ?? { env: process.env };
+    if (!this.latest) return configuredExamination() ?? { env: process.env, debuggerPath: configuredDebugger() };
     const { examination, configuration } = this.latest;
     const current = configuration === undefined ? undefined : configuredExamination(configuration);
     return current && current.program === examination.program ? current : examination;
@@ -71,6 +73,10 @@ export function registerDoctor(): vscode.Disposable[] {
   return [
     doctor,
     vscode.commands.registerCommand(DOCTOR_COMMANDS.run, (program?: unknown) => doctor.run(program)),
+    vscode.commands.registerCommand(DOCTOR_COMMANDS.copy, async (text: string) => {
+      await vscode.env.clipboard.writeText(text);
+      vscode.window.setStatusBarMessage("Copied", 3000);
+    }),
     vscode.commands.registerCommand(DOCTOR_COMMANDS.checkProgram, () => doctor.chooseProgram()),
     vscode.debug.onDidStartDebugSession(({ type, configuration, workspaceFolder }) => {
       if (type !== DEBUG_TYPE || !isExaminable(configuration)) return;

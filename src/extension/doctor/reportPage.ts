@@ -14,6 +14,7 @@ const STYLE = `
   th { text-align: left; width: 4.5em; font-weight: 600; }
   td { overflow-wrap: anywhere; }
   td p { margin: 0.3em 0 0; white-space: pre-line; color: var(--vscode-descriptionForeground); }
+  code { user-select: all; }
   .error th { color: var(--vscode-editorError-foreground); }
   .warning th { color: var(--vscode-editorWarning-foreground); }
   .ok th { color: var(--vscode-testing-iconPassed); }`;
@@ -26,9 +27,19 @@ function link(label: string, command: string, ...args: string[]): string {
   return `<a href="command:${command}?${encodeURIComponent(JSON.stringify(args))}">${label}</a>`;
 }
 
-function row({ level, message, fix, topic }: Finding): string {
+function withCode(fix: string, code: string[]): string {
+  const [first, ...rest] = code;
+  if (first === undefined) return escape(fix);
+  const at = fix.indexOf(first);
+  // Plain text needs the quotes round a command, and a page does not.
+  const quote = Number(fix[at - 1] === '"' && fix[at + first.length] === '"');
+  const shown = `<code>${escape(first)}</code> <small>${link("Copy", DOCTOR_COMMANDS.copy, first)}</small>`;
+  return escape(fix.slice(0, at - quote)) + shown + withCode(fix.slice(at + first.length + quote), rest);
+}
+
+function row({ level, message, fix, code = [], topic }: Finding): string {
   const more = topic ? `\n${link("Troubleshooting", DOCTOR_COMMANDS.troubleshooting, topic)}` : "";
-  const advice = fix ? `<p>${escape(fix)}${more}</p>` : "";
+  const advice = fix ? `<p>${withCode(fix, code)}${more}</p>` : "";
   return `<tr class="${level}"><th scope="row">${LEVELS[level]}</th><td>${escape(message)}${advice}</td></tr>`;
 }
 

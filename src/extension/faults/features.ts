@@ -1,9 +1,9 @@
 import type { Feature } from "../feature";
-import { registerAmbiguousSources } from "./ambiguousSource";
 import { registerCaptureDump } from "./captureDump";
 import { registerOpenDump } from "./openDump";
 import { registerSanitizer } from "./sanitizer";
 import { registerSaveDump } from "./saveDump";
+import { registerSessionSources } from "./sessionSources";
 import { registerStopAdvice } from "./stopAdvice";
 
 export const FAULT_FEATURES: Feature[] = [
@@ -12,5 +12,5 @@ export const FAULT_FEATURES: Feature[] = [
   registerOpenDump,
   registerSaveDump,
   registerCaptureDump,
-  registerAmbiguousSources,
+  registerSessionSources,
 ];

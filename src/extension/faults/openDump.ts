@@ -1,15 +1,25 @@
-import { basename, dirname } from "node:path";
+import { statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { sanitizerErrors } from "../../errors/sanitizer";
 import { commandId } from "../../manifest/commands";
 import { DUMP_EDITOR } from "../../manifest/faults";
 import { DEBUG_TYPE } from "../../manifest/ids";
-import { askForFile } from "../prompts";
+import type { Connection } from "../connection";
+import { askForFile, offer } from "../prompts";
 import { startLiterally, without, type Launch } from "../run/configurations";
-import { registerCommand } from "../workbench";
+import { configuredDebugger, configuredSourceMaps } from "../run/workspaceChoices";
+import { nextEvent, registerCommand } from "../workbench";
 
-/** The dumps that are open or opening. A double click asks twice. */
-const opened = new Set<string>();
+const [TAB_OPENS_MS, CLOSE_PATIENCE_MS] = [100, 1000];
+
+/** The sessions that show a dump, and when each one's file was written. */
+const shown = new Map<vscode.DebugSession, number | undefined>();
+/** A double click asks twice, and the second must find the first one's session. */
+let opening: Promise<unknown> = Promise.resolve();
+
+const writtenAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 
 /** VS Code does this by itself only at a breakpoint. */
 async function showDebugView(): Promise<void> {
@@ -17,22 +27,68 @@ async function showDebugView(): Promise<void> {
   await vscode.commands.executeCommand("workbench.view.debug");
 }
 
-/** `origin` is the run that made the dump. Its program lets "Find the Exact Thread" run it again. */
-export async function openDump(path: string, origin?: Launch): Promise<void> {
-  if (opened.has(path)) return showDebugView();
+function launchFor(path: string, origin: Launch | undefined): Launch {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path)) ?? vscode.workspace.workspaceFolders?.[0];
-  const config = { type: DEBUG_TYPE, request: "launch", name: basename(path), coreFile: path };
-  const base = origin
-    ? without(origin, "preLaunchTask", "postDebugTask", "preRunCommands", "runTo", "stopAtEntry", "breakOnLaunch")
-    : { folder, config: { cwd: folder?.uri.fsPath ?? dirname(path) } };
-  opened.add(path);
-  let hasStarted = false;
-  try {
-    hasStarted = await startLiterally({ folder: base.folder, config: { ...base.config, ...config } });
-  } finally {
-    if (!hasStarted) opened.delete(path);
+  const own = { type: DEBUG_TYPE, request: "launch", name: basename(path), coreFile: path };
+  if (origin) {
+    const base = without(
+      origin,
+      "preLaunchTask",
+      "postDebugTask",
+      "preRunCommands",
+      "runTo",
+      "stopAtEntry",
+      "breakOnLaunch",
+    );
+    return { folder: base.folder, config: { ...base.config, ...own } };
   }
-  if (hasStarted) await showDebugView();
+  // Of two configurations' rules for one folder, the first wins.
+  const sourceFileMap = Object.fromEntries(
+    configuredSourceMaps()
+      .reverse()
+      .flatMap((map) => Object.entries(map)),
+  );
+  return {
+    folder,
+    config: { cwd: folder?.uri.fsPath ?? dirname(path), debuggerPath: configuredDebugger(), sourceFileMap, ...own },
+  };
+}
+
+/** VS Code does not leave a stopped session for another, so a dump takes the place of those that are open. */
+async function replaceDumps({ folder, config }: Launch): Promise<void> {
+  const active = vscode.debug.activeDebugSession;
+  await showDebugView();
+  if (
+    active &&
+    active.configuration.coreFile === config.coreFile &&
+    shown.get(active) === writtenAt(config.coreFile as string)
+  )
+    return void (await vscode.commands.executeCommand("workbench.action.debug.callStackTop"));
+  await Promise.all([...shown.keys()].map((session) => vscode.debug.stopDebugging(session)));
+  const isHidden =
+    active && !active.configuration.coreFile && vscode.debug.activeStackItem instanceof vscode.DebugStackFrame;
+  if ((await startLiterally({ folder, config })) && isHidden)
+    offer(
+      "information",
+      `The views still show ${active.name}. Select ${config.name} in the Call Stack to see the dump.`,
+    );
+}
+
+function open(launch: Launch): Promise<void> {
+  const opened = opening.then(() => replaceDumps(launch));
+  opening = opened.catch(() => undefined);
+  return opened;
+}
+
+/** `origin` is the run that made the dump. Its program lets "Find the Exact Thread" run it again. */
+export function openDump(path: string, origin?: Launch): Promise<void> {
+  return open(launchFor(path, origin));
+}
+
+function openExample({ extensionUri }: vscode.ExtensionContext): Promise<void> {
+  const examples = join(extensionUri.fsPath, "examples");
+  const { folder, config } = launchFor(join(examples, "tiles.nvcudmp.xz"), undefined);
+  return open({ folder, config: { ...config, sourceFileMap: { "/src": examples } } });
 }
 
 function page(text: string): string {
@@ -48,9 +104,16 @@ const UNTRUSTED_PAGE = page(
 /** A dump has no editor of its own: its tab starts a debug session and then closes. */
 function openFromTab({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
   const start = async (): Promise<void> => {
-    panel.webview.html = page("Opening the GPU dump…");
-    await vscode.commands.executeCommand(commandId("openDump"), uri);
+    // The tab goes first. Closing it later would take the source's editor, or its exception box, with it.
+    await sleep(TAB_OPENS_MS);
+    const closed = nextEvent(
+      vscode.window.tabGroups.onDidChangeTabs,
+      ({ closed }) => closed.length > 0,
+      CLOSE_PATIENCE_MS,
+    );
     panel.dispose();
+    await closed;
+    await vscode.commands.executeCommand(commandId("openDump"), uri);
   };
   if (vscode.workspace.isTrusted) return void start();
   panel.webview.options = { enableCommandUris: ["workbench.trust.manage"] };
@@ -59,7 +122,7 @@ function openFromTab({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel)
   panel.onDidDispose(() => void waiting.dispose());
 }
 
-export function registerOpenDump(): vscode.Disposable[] {
+export function registerOpenDump(_: Connection, context: vscode.ExtensionContext): vscode.Disposable[] {
   return [
     registerCommand<vscode.Uri>("openDump", async (given) => {
       const uri = given ?? (await askForFile("Open GPU Dump", { "GPU Dumps": ["nvcudmp", "gz", "xz"] }));
@@ -70,6 +133,12 @@ export function registerOpenDump(): vscode.Disposable[] {
       openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
       resolveCustomEditor: openFromTab,
     }),
-    vscode.debug.onDidTerminateDebugSession(({ configuration }) => opened.delete(configuration.coreFile as string)),
+    registerCommand("openExampleDump", () => openExample(context)),
+    vscode.debug.onDidStartDebugSession((session) => {
+      const { coreFile } = session.configuration;
+      if (session.type === DEBUG_TYPE && typeof coreFile === "string" && coreFile)
+        shown.set(session, writtenAt(coreFile));
+    }),
+    vscode.debug.onDidTerminateDebugSession((session) => shown.delete(session)),
   ];
 }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { describeFinding, relatedPlaces } from "../../diagnose/sanitizer/describe";
 import type { SourcePlace } from "../../diagnose/sanitizer/frames";
-import { placeOf, runToOf, type Finding, type Report } from "../../diagnose/sanitizer/report";
+import { placeOf, placeOfAccess, runToOf, type Finding, type Report } from "../../diagnose/sanitizer/report";
 import { commandId } from "../../manifest/commands";
 import { HAS_FINDINGS } from "../../manifest/faults";
 import type { LaunchConfig } from "../../protocol/launch";
@@ -35,6 +35,15 @@ function locationOf({ path, line }: Pick<SourcePlace, "path" | "line">): vscode.
   return new vscode.Location(vscode.Uri.file(path), new vscode.Range(line - 1, 0, line - 1, LINE_END));
 }
 
+/** A race has two, and either line may be the one to mend. */
+function endsOf(finding: Finding, fallbackPath: string): Pick<SourcePlace, "path" | "line">[] {
+  const places = [
+    placeOf(finding) ?? { path: fallbackPath, line: 1 },
+    ...finding.accesses.flatMap((access) => placeOfAccess(access) ?? []),
+  ];
+  return [...new Map(places.map((place) => [`${place.path}:${place.line}`, place])).values()];
+}
+
 function keyOf(uri: vscode.Uri, { range, message }: vscode.Diagnostic): string {
   return `${uri.fsPath}:${range.start.line}:${message}`;
 }
@@ -49,8 +58,11 @@ export class Problems implements vscode.Disposable {
   show({ findings }: Report, source: string, fallbackPath: string, launch?: Launch): void {
     this.clear();
     const fixes = new Map<string, Suspect[]>();
-    const entries = findings.map((finding): [vscode.Uri, vscode.Diagnostic[]] => {
-      const { uri, range } = locationOf(placeOf(finding) ?? { path: fallbackPath, line: 1 });
+    const entryOf = (
+      finding: Finding,
+      place: Pick<SourcePlace, "path" | "line">,
+    ): [vscode.Uri, vscode.Diagnostic[]] => {
+      const { uri, range } = locationOf(place);
       const severity = SEVERITIES[finding.isAftermath ? "information" : finding.severity];
       const diagnostic = new vscode.Diagnostic(range, describeFinding(finding), severity);
       diagnostic.source = source;
@@ -59,8 +71,10 @@ export class Problems implements vscode.Disposable {
       );
       fixes.set(keyOf(uri, diagnostic), suspectsOf(finding, launch));
       return [uri, [diagnostic]];
-    });
-    this.collection.set(entries);
+    };
+    this.collection.set(
+      findings.flatMap((finding) => endsOf(finding, fallbackPath).map((place) => entryOf(finding, place))),
+    );
     this.suspects = findings.flatMap((finding) => suspectsOf(finding, launch));
     this.quickFixes = vscode.languages.registerCodeActionsProvider(
       { pattern: "**" },

@@ -13,6 +13,7 @@ import { abortedBy, askForFile, offer, pickUnlessOne } from "../prompts";
 import { chooseLaunch, startLiterally, without, type Launch } from "../run/configurations";
 import { runInTerminal } from "../run/runTerminal";
 import { counted, formatCount, formatPlace } from "../wording";
+import { locateSource } from "./locatedSources";
 import { Problems, reveal, suspectsOf, type Suspect } from "./problems";
 import { findReportSources } from "./reportSources";
 
@@ -71,9 +72,13 @@ export class SanitizerCommands {
       },
     );
     if (!report) return;
-    await findReportSources(report, uri);
+    const [missing] = await findReportSources(report, uri);
     this.problems.show(report, "compute-sanitizer", uri.fsPath);
     await this.announce(name, report, []);
+    if (!missing) return;
+    offer("warning", `${missing} is not on this machine.`, {
+      "Locate Source…": async () => (await locateSource(missing, [])) && this.openReport(uri),
+    });
   }
 
   async debugThread(given?: Suspect): Promise<void> {

@@ -52,7 +52,7 @@ async function focusStraggler(connection: Connection, asks: boolean): Promise<vo
   const items = stragglerItems((await connection.requireGpuStop().ask("cuda/diagnosis", {})).barriers);
   if (items.length === 0) throw sanitizerErrors.noStragglers();
   const chosen = asks ? await pickUnlessOne(items, "Focus a Straggler") : items[0];
-  if (chosen) await focusOn(connection.requireGpuStop(), chosen.thread);
+  if (chosen) await focusOn(connection, chosen.thread);
 }
 
 /** The editor shows the exception itself, so there is a notification only when it has a button. */

@@ -6,6 +6,7 @@ import type { FocusTarget } from "./target";
 
 export interface Choice extends vscode.QuickPickItem {
   target?: FocusTarget;
+  isFocused?: boolean;
 }
 
 function heading(label: string): Choice {
@@ -13,7 +14,7 @@ function heading(label: string): Choice {
 }
 
 function choice(icon: string, label: string, details: string, isFocused: boolean, target: FocusTarget): Choice {
-  return { label: `$(${icon}) ${label}`, description: joinParts(details, isFocused && "focused"), target };
+  return { label: `$(${icon}) ${label}`, description: joinParts(details, isFocused && "focused"), target, isFocused };
 }
 
 /** The kernels, and the blocks, warps and lanes around the focus. */

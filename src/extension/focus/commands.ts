@@ -2,7 +2,7 @@ import type * as vscode from "vscode";
 import type { Connection } from "../connection";
 import { registerCommand } from "../workbench";
 import { FocusPicker } from "./picker";
-import { focusOn, focusOnText, type FocusTarget } from "./target";
+import { focusOn, type FocusTarget } from "./target";
 
 const MOVES = [
   ["nextLane", "lane", 1],
@@ -18,14 +18,14 @@ export function registerFocusCommands(connection: Connection): vscode.Disposable
     // A key binding may pass focus text, which skips the picker.
     registerCommand<unknown>("changeFocus", (text) => {
       const stop = connection.requireGpuStop();
-      return typeof text === "string" ? focusOnText(stop, text) : new FocusPicker(connection, stop).show();
+      return typeof text === "string"
+        ? connection.moveFocus({ focus: text })
+        : new FocusPicker(connection, stop).show();
     }),
-    registerCommand<{ target?: FocusTarget }>(
+    registerCommand<{ target?: FocusTarget; view?: string }>(
       "focusThread",
-      (row) => row?.target && focusOn(connection.requireGpuStop(), row.target),
+      (row) => row?.target && focusOn(connection, row.target, row.view),
     ),
-    ...MOVES.map(([name, unit, by]) =>
-      registerCommand(name, () => connection.requireGpuStop().ask("cuda/focus", { move: { unit, by }, reveal: true })),
-    ),
+    ...MOVES.map(([name, unit, by]) => registerCommand(name, () => connection.moveFocus({ move: { unit, by } }))),
   ];
 }

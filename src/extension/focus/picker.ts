@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../errors/userError";
-import { formatRange, formatThread, warpIndex } from "../../protocol/coordinates";
-import { parseFocus } from "../../input/focus";
+import { formatDim, formatRange, formatThread, warpIndex } from "../../protocol/coordinates";
+import { asPlace, isPattern, parsePlace } from "../../input/place";
 import type { Connection, GpuStop } from "../connection";
 import { Refresher } from "../refresher";
 import { listChoices, type Choice } from "./choices";
-import { focusOn, focusOnText } from "./target";
+import { focusOn } from "./target";
 
 /** A row has one line for its label and one for its detail, so a refusal is split at its first pause. */
 function refusal(error: unknown): Choice {
@@ -28,7 +28,7 @@ export class FocusPicker {
     const { picker } = this;
     const { gridDim, blockDim, kernelName } = this.stop.state.focus;
     picker.title = `${kernelName}: block ${formatRange(gridDim)} thread ${formatRange(blockDim)}`;
-    picker.placeholder = "Pick, or type: block (1,0,0) thread (5,2,0) · lane 20 · sm 3 warp 1";
+    picker.placeholder = "Pick, or type: block (1,0,0) thread (5,2,0) · warp 1 lane 20 · line 15 divergent";
     picker.busy = true;
     const outdated = this.connection.onDidChange(() => picker.hide());
     picker.onDidChangeValue(() => this.update());
@@ -58,15 +58,29 @@ export class FocusPicker {
     const { picker, listed } = this;
     this.validation.cancel();
     picker.items = listed;
+    picker.activeItems = listed
+      .filter(({ isFocused }) => isFocused)
+      .slice(0, 1)
+      .concat(listed)
+      .slice(0, 1);
     if (listed.length > 0 || picker.value.trim() === "") return;
     this.validation.schedule(async (isNewest) => {
-      const verdict = await this.check(picker.value).catch(refusal);
+      const verdict = await this.check(this.typedPlace).catch(refusal);
       if (isNewest()) picker.items = [verdict];
     });
   }
 
+  /** "warp 1" is the row of that name here, where cuda-gdb would take it for a hardware slot. */
+  private get typedPlace(): string {
+    const { value } = this.picker;
+    const place = asPlace(value);
+    const { warp, sm, block, thread } = place?.ranges ?? {};
+    const isRow = place && warp && !sm && !block && !thread && !isPattern(place);
+    return isRow ? `${value} block ${formatDim(this.stop.state.focus.block)}` : value;
+  }
+
   private async check(text: string): Promise<Choice> {
-    parseFocus(text);
+    parsePlace(text);
     const found = await this.stop.ask("cuda/focus", { focus: text, dryRun: true });
 
     return {
@@ -79,9 +93,10 @@ export class FocusPicker {
   private async accept(): Promise<void> {
     const { picker } = this;
     // Enter can arrive before the list has followed the text, so a row counts only if the text still lists it.
-    const target = this.listed.find((row) => row === picker.selectedItems[0])?.target;
+    const { target, isFocused } = this.listed.find((row) => row === picker.selectedItems[0]) ?? {};
     try {
-      await (target ? focusOn(this.stop, target) : focusOnText(this.stop, picker.value));
+      if (!target) await this.connection.moveFocus({ focus: this.typedPlace });
+      else if (!isFocused) await focusOn(this.connection, target);
       picker.hide();
     } catch (error) {
       picker.items = [refusal(error), ...this.listed];

@@ -15,17 +15,22 @@ function tooltipOf(focus: Focus): string {
   ].join("\n");
 }
 
+/** The picker, the GPU view's filter and Find all take this text. */
+function placeOf(focus: Focus, namesKernel: boolean): string {
+  const name = focus.kernelName.replace(/[<(].*/, "").replace(/.*::/, "");
+  const kernel = namesKernel && `${name} kernel ${focus.kernel}`;
+  return [kernel, focus.launch && `launch ${focus.launch}`, formatThread(focus), `lane ${focus.lane}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
 export function registerStatusBar(connection: Connection): vscode.Disposable[] {
   const item = vscode.window.createStatusBarItem("focus", vscode.StatusBarAlignment.Left, 10);
   item.name = "CUDA Focus";
   const update = (): void => {
     if (!connection.knowsCuda) return item.hide();
-    const focus = connection.gpuStop?.state.focus;
-    const text = focus
-      ? `${focus.launch ? `launch ${focus.launch} ` : ""}${formatThread(focus)} lane ${focus.lane}`
-      : connection.stop
-        ? "No kernel"
-        : "Running";
+    const { focus, kernels = 1 } = connection.stop?.state ?? {};
+    const text = focus ? placeOf(focus, kernels > 1) : connection.stop ? "No kernel" : "Running";
     item.text = `$(chip) ${text}`;
     item.tooltip = focus ? tooltipOf(focus) : connection.absence;
     item.accessibilityInformation = { label: `CUDA focus: ${text}` };

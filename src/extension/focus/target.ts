@@ -1,6 +1,6 @@
 import { focusErrors } from "../../errors/focus";
 import { formatDim, formatThread, type Dim3 } from "../../protocol/coordinates";
-import type { Stop } from "../connection";
+import type { Connection } from "../connection";
 
 /** A kernel, a block of it, or one thread. */
 export interface FocusTarget {
@@ -9,16 +9,12 @@ export interface FocusTarget {
   thread?: Dim3;
 }
 
-export async function focusOnText(stop: Stop, focus: string): Promise<void> {
-  await stop.ask("cuda/focus", { focus, reveal: true });
-}
-
-/** Focuses the thread; for a kernel or a block, its first thread that still runs. */
-export async function focusOn(stop: Stop, target: FocusTarget): Promise<void> {
-  const { kernel } = target;
+/** Focuses the thread; for a kernel or a block, its first thread that still runs. `view` has asked for it. */
+export async function focusOn(connection: Connection, target: FocusTarget, view?: string): Promise<void> {
+  const [{ kernel }, stop] = [target, connection.requireGpuStop()];
   const block = target.block ?? (await stop.ask("cuda/blocks", { kernel })).blocks[0];
   if (!block) throw focusErrors.finished(`Kernel ${kernel}`);
   const thread = target.thread ?? (await stop.ask("cuda/warps", { kernel, block })).warps[0]?.thread;
   if (!thread) throw focusErrors.finished(`Block ${formatDim(block)}`);
-  await focusOnText(stop, `kernel ${kernel} ${formatThread({ block, thread })}`);
+  await connection.moveFocus({ focus: `kernel ${kernel} ${formatThread({ block, thread })}` }, view);
 }

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import { formatDim, sameDim, warpIndex, type Dim3 } from "../../protocol/coordinates";
+import { admits, admitsKernel, type PlaceText } from "../../input/place";
+import { formatDim, fromLinear, lanesIn, sameDim, WARP_SIZE, warpIndex, type Dim3 } from "../../protocol/coordinates";
 import { formatMask } from "../../protocol/hex";
 import type { DeviceInfo, KernelInfo, LaneInfo, WarpInfo } from "../../protocol/messages";
 import type { GpuStop } from "../connection";
 import { describeKernel, describeLane, describeWarp, joinParts, LANE_ICONS, lanesOfWarp } from "../wording";
-import type { GpuFilter } from "./gpuFilter";
 import { drawMask, MASK_KEY, maskIcon } from "./masks";
 import type { Row } from "./stopTree";
 
@@ -18,19 +18,19 @@ function labelOf(label: string, isFocused: boolean): vscode.TreeItemLabel {
 export class GpuRows {
   constructor(
     private readonly stop: GpuStop,
-    private readonly filter: GpuFilter,
+    private readonly filter: PlaceText,
   ) {}
 
   async devices(): Promise<Row[]> {
     const { devices, kernels } = await this.stop.ask("cuda/kernels", {});
     return devices
-      .filter(({ device }) => this.filter.admits("device", device))
+      .filter(({ device }) => admits(this.filter, "device", device))
       .map((each) => this.device(each, kernels));
   }
 
   private device({ device, name, architecture, sms }: DeviceInfo, kernels: KernelInfo[]): Row {
     const running = kernels.filter((each) => each.device === device);
-    const shown = running.filter(({ kernel }) => this.filter.admits("kernel", kernel));
+    const shown = running.filter((each) => admitsKernel(this.filter, each));
     return {
       id: `device ${device}`,
       label: `Device ${device}`,
@@ -51,9 +51,10 @@ export class GpuRows {
       iconPath: new vscode.ThemeIcon("rocket"),
       target: { kernel },
       startsOpen: kernel === this.stop.state.focus.kernel,
+      holdsFocus: kernel === this.stop.state.focus.kernel,
       children: async () => {
         const { blocks } = await this.stop.ask("cuda/blocks", { kernel });
-        return blocks.filter((block) => this.filter.admits("block", ...block)).map((block) => this.block(info, block));
+        return blocks.filter((block) => admits(this.filter, "block", ...block)).map((block) => this.block(info, block));
       },
     };
   }
@@ -65,18 +66,24 @@ export class GpuRows {
     const isFocused = kernel === focus.kernel && sameDim(block, focus.block);
     const focusedWarp = isFocused ? warpIndex(focus.thread, focus) : undefined;
     // Divergent lanes are on other lines than their warp's, so a line filter cannot rule their warp out.
-    const admits = (warp: WarpInfo): boolean =>
-      filter.admits("warp", warp.index) &&
-      (warp.divergentMask !== 0 || (!filter.onlyDivergent && filter.admits("line", warp.line)));
+    const hasThread = (warp: WarpInfo): boolean =>
+      lanesIn(warp.activeMask | warp.divergentMask).some((lane) =>
+        admits(filter, "thread", ...fromLinear(warp.index * WARP_SIZE + lane, info.blockDim)),
+      );
+    const isShown = (warp: WarpInfo): boolean =>
+      admits(filter, "warp", warp.index) &&
+      hasThread(warp) &&
+      (warp.divergentMask !== 0 || (!filter.isDivergent && admits(filter, "line", warp.line)));
     return {
       id: `kernel ${kernel} block ${formatDim(block)}`,
       label: labelOf(`Block ${formatDim(block)}`, isFocused),
       iconPath: new vscode.ThemeIcon("table"),
       target: { kernel, block },
       startsOpen: isFocused,
+      holdsFocus: isFocused,
       children: async () => {
         const { warps } = await this.stop.ask("cuda/warps", { kernel, block });
-        return warps.filter(admits).map((warp) => this.warp(info, block, warp, warp.index === focusedWarp));
+        return warps.filter(isShown).map((warp) => this.warp(info, block, warp, warp.index === focusedWarp));
       },
     };
   }
@@ -85,8 +92,11 @@ export class GpuRows {
     const { filter } = this;
     const id = `kernel ${kernel} block ${formatDim(block)} warp ${warp.index}`;
     const size = lanesOfWarp(warp, blockDim);
-    const admits = ({ lane, line, state }: LaneInfo): boolean =>
-      filter.admits("lane", lane) && filter.admits("line", line) && (!filter.onlyDivergent || state === "divergent");
+    const isShown = ({ lane, thread, line, state }: LaneInfo): boolean =>
+      admits(filter, "lane", lane) &&
+      admits(filter, "thread", ...thread) &&
+      admits(filter, "line", line) &&
+      (!filter.isDivergent || state === "divergent");
     return {
       id,
       label: labelOf(`Warp ${warp.index}`, isFocused),
@@ -98,12 +108,14 @@ export class GpuRows {
       ].join("\n"),
       iconPath: vscode.Uri.parse(maskIcon(warp, size)),
       target: { kernel, block, thread: warp.thread },
+      holdsFocus: isFocused,
       children: async () => {
         const { lanes } = await this.stop.ask("cuda/lanes", { kernel, block, index: warp.index });
-        return lanes.filter(admits).map((lane) => ({
+        return lanes.filter(isShown).map((lane) => ({
           id: `${id} lane ${lane.lane}`,
           label: labelOf(`Lane ${lane.lane}`, isFocused && lane.lane === this.stop.state.focus.lane),
           description: describeLane(lane),
+          holdsFocus: isFocused && lane.lane === this.stop.state.focus.lane,
           iconPath: new vscode.ThemeIcon(LANE_ICONS[lane.state], new vscode.ThemeColor(LANE_COLORS[lane.state])),
           target: lane.state === "exited" ? undefined : { kernel, block, thread: lane.thread },
         }));

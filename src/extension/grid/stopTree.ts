@@ -11,6 +11,10 @@ export interface Row extends vscode.TreeItem {
   /** Called only when the row is open and on screen. */
   children?: () => Promise<Row[]>;
   startsOpen?: boolean;
+  /** For a row with children: a click focuses it, and only its twistie opens it. */
+  focusesOnClick?: boolean;
+  /** It is on the way to the focus. The innermost such row that is open to view is scrolled to. */
+  holdsFocus?: boolean;
 }
 
 export interface TreeContents {
@@ -27,10 +31,11 @@ export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataPr
   private readonly subscriptions: vscode.Disposable[];
   /** The tree empties at each step, and VS Code then forgets what the user opened. */
   private readonly opened = new Map<string, boolean>();
+  private readonly parents = new WeakMap<Row, Row>();
   private generation = 0;
 
   constructor(
-    id: string,
+    private readonly id: string,
     private readonly connection: Connection,
     private readonly read: (stop: Shown) => TreeContents | Promise<TreeContents>,
     private readonly shownStop = (): Shown | undefined => connection.gpuStop as Shown | undefined,
@@ -52,12 +57,24 @@ export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataPr
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const focus = { command: commandId("focusThread"), title: "Focus", arguments: [{ target: row.target }] };
+    const focus = {
+      command: commandId("focusThread"),
+      title: "Focus",
+      arguments: [{ target: row.target, view: this.id }],
+    };
     if (!row.children) return row.target ? { ...row, command: focus } : row;
-    // A click opens a group, so it has a button to focus it.
     const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
     const collapsibleState = (this.opened.get(row.id) ?? row.startsOpen) ? Expanded : Collapsed;
-    return { ...row, collapsibleState, contextValue: row.target && "group" };
+    // Where a click opens a group, it has a button to focus it.
+    return {
+      ...row,
+      collapsibleState,
+      ...(row.focusesOnClick ? { command: focus } : { contextValue: row.target && "group" }),
+    };
+  }
+
+  getParent(row: Row): Row | undefined {
+    return this.parents.get(row);
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
@@ -72,7 +89,20 @@ export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataPr
       this.view.message = contents.message;
       this.view.description = contents.description;
     }
+    for (const row of contents.rows) {
+      // The button's command gets the row itself.
+      Object.assign(row, { view: this.id });
+      if (parent) this.parents.set(row, parent);
+    }
+    const holder = contents.rows.find(({ holdsFocus }) => holdsFocus);
+    if (holder) setTimeout(() => this.reveal(holder, generation), 0);
     return contents.rows;
+  }
+
+  private reveal(row: Row, generation: number): void {
+    if (generation !== this.generation || !this.view.visible) return;
+    // A row that a newer stop has replaced meanwhile is no error.
+    this.view.reveal(row, { select: false, expand: row.startsOpen }).then(undefined, () => undefined);
   }
 
   dispose(): void {

@@ -46,6 +46,7 @@ class ArrayViewer {
     this.post({ kind: "notice", text: stop ? "Reading…" : this.connection.absence });
     if (!stop || !this.panel.visible) return;
     this.refresher.schedule(async (isNewest) => {
+      await this.connection.settled();
       try {
         const request = { ...toArrayRequest(this.query), frameId: this.connection.frame?.id };
         const { data, ...description } = await stop.ask("cuda/array", request);

@@ -15,7 +15,6 @@ import { loadPage } from "./page";
 
 const DEFAULTS: LaneWatchSettings = { expressions: [], scope: "warp", display: "table" };
 const EMPTY = "Add an expression above, or from the context menu of the editor or Variables, to see it in every lane.";
-const REVEAL_MS = 3000;
 
 /** When no thread has a value, the reason says more than a row of question marks. */
 function outcomeOf(result: AcrossResult, focus: GpuThread): Omit<LaneWatchRow, "expression"> {
@@ -29,7 +28,6 @@ class LaneWatch implements vscode.WebviewViewProvider {
   private readonly refresher = new Refresher();
   private settings: LaneWatchSettings;
   private shown: LaneWatchRow[] = [];
-  private reclaimKeyboardUntil = 0;
 
   constructor(
     private readonly connection: Connection,
@@ -60,6 +58,8 @@ class LaneWatch implements vscode.WebviewViewProvider {
     if (settings.expressions.length === 0) return this.post({ kind: "notice", settings, text: EMPTY });
     this.post({ kind: "reading" });
     this.refresher.schedule(async (isNewest) => {
+      await this.connection.settled();
+      if (!isNewest()) return;
       const frameId = this.connection.frame?.id;
       const rows: LaneWatchRow[] = [];
       for (const expression of settings.expressions) {
@@ -71,17 +71,8 @@ class LaneWatch implements vscode.WebviewViewProvider {
         rows.push({ expression, ...outcome });
       }
       this.shown = rows;
-      this.post({ kind: "rows", settings, rows, focus: stop.state.focus });
+      this.post({ kind: "rows", settings, rows, focus: stop.state.focus, frame: this.connection.frame?.name });
     });
-  }
-
-  /** VS Code gives the keyboard to the editor when it reveals a frame, which would end a walk through the cells. */
-  followFrame(): void {
-    if (this.connection.frame && Date.now() < this.reclaimKeyboardUntil) {
-      this.reclaimKeyboardUntil = 0;
-      this.view?.show();
-    }
-    this.refresh();
   }
 
   change(changes: Partial<LaneWatchSettings>): void {
@@ -112,8 +103,7 @@ class LaneWatch implements vscode.WebviewViewProvider {
       case "choose":
         return this.change(message.choice);
       case "focus":
-        this.reclaimKeyboardUntil = message.byKeyboard ? Date.now() + REVEAL_MS : 0;
-        return focusOn(this.connection.requireGpuStop(), message.thread);
+        return focusOn(this.connection, message.thread, VIEWS.laneWatch);
     }
   }
 
@@ -127,7 +117,7 @@ export function registerLaneWatch(connection: Connection, context: vscode.Extens
   return [
     vscode.window.registerWebviewViewProvider(VIEWS.laneWatch, watch),
     connection.onDidChange(() => watch.refresh()),
-    connection.onDidChangeFrame(() => watch.followFrame()),
+    connection.onDidChangeFrame(() => watch.refresh()),
     registerCommand("copyLaneWatch", () => watch.copy()),
     registerCommand("clearLaneWatch", () => watch.change({ expressions: [] })),
     registerCommand<ExpressionSource>("addToLaneWatch", async (source) => {

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { withoutGateSuffix } from "../../protocol/launches";
 import { Cursor } from "./cursor";
+import { readSections, sectionNamed } from "./sections";
 
 export interface SourceLine {
   path: string;
@@ -35,6 +36,8 @@ interface Header {
   /** How many operands each standard opcode has. The special opcodes follow these. */
   operands: number[];
   files: string[];
+  /** In bytes, for each file. */
+  sizes: number[];
   /** Where this unit's part of `.debug_str` begins. */
   namesAt: number;
 }
@@ -46,15 +49,16 @@ function readHeader(cursor: Cursor): Header {
   cursor.at += version === 4 ? 2 : 1;
   const [lineBase, lineRange] = [(cursor.fixed(1) << 24) >> 24, cursor.fixed(1)];
   const operands = Array.from({ length: cursor.fixed(1) }, (_, opcode) => opcode && cursor.fixed(1));
-  const [folders, files] = [[""], [""]];
+  const [folders, files, sizes] = [[""], [""], [0]];
   for (let folder = cursor.text(); folder; folder = cursor.text()) folders.push(folder);
   for (let name = cursor.text(); name; name = cursor.text()) {
-    const [folder = 0] = [cursor.variable(), cursor.variable(), cursor.variable()];
+    const [folder, , size] = [cursor.variable(), cursor.variable(), cursor.variable()];
+    sizes.push(size);
     files.push(posix.join(posix.isAbsolute(name) ? "" : (folders[folder] ?? ""), withoutGateSuffix(name)));
   }
   const namesAt = programAt - cursor.at >= 4 ? cursor.fixed(4) : 0;
   cursor.at = programAt;
-  return { end, instructionBytes, lineBase, lineRange, operands, files, namesAt };
+  return { end, instructionBytes, lineBase, lineRange, operands, files, sizes, namesAt };
 }
 
 /** Where a change of line is stored, and by how much it changes. */
@@ -96,6 +100,22 @@ function readSequence(cursor: Cursor, header: Header, onAdvance?: OnAdvance): { 
     else for (let left = operands[opcode] ?? 0; left > 0; left--) cursor.variable();
   }
   return { start: start ?? 0n, rows };
+}
+
+/** Nothing for a module that is not understood. */
+export function sourceSizesOf(cubin: Buffer): Map<string, number> | undefined {
+  try {
+    const [section, sizes] = [sectionNamed(readSections(cubin), ".debug_line"), new Map<string, number>()];
+    for (const cursor = new Cursor(section); cursor.at < section.length;) {
+      const header = readHeader(cursor);
+      for (const [index, path] of header.files.entries()) if (path) sizes.set(path, header.sizes[index] ?? 0);
+      cursor.at = header.end;
+    }
+    return sizes;
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 export function readLineTable(section: Buffer, onAdvance?: OnAdvance): LineTable {

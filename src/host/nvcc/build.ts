@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { BUILD_HINTS } from "../../errors/build";
 import { noteOwnBuild } from "../copies/ownBuilds";
 import { withHostCompiler } from "./hostCompiler";
+import { Instantiations } from "./instantiations";
 import type { ResolvedTask } from "./paths";
 import { planSteps } from "./plan";
 import { runTool, type RunOptions } from "./process";
@@ -58,7 +59,13 @@ export async function build(task: ResolvedTask, { nvcc, stateFolder, print, sign
     print(commandLine([nvcc, ...step.args]));
     const reword = (line: string): string => placed(line, step.source ?? task.sources[0] ?? "");
     const args = [...step.args, ...stamp.begin()];
-    if (!(await runCompiler(nvcc, args, reword, { cwd: task.cwd, print, signal }))) return false;
+    const instantiations = new Instantiations(task.sources, task.cwd);
+    const printBoth = (line: string): void => {
+      print(line);
+      const onOwnLine = instantiations.follow(line);
+      if (onOwnLine) print(onOwnLine);
+    };
+    if (!(await runCompiler(nvcc, args, reword, { cwd: task.cwd, print: printBoth, signal }))) return false;
     stamp.record();
   }
   noteOwnBuild(task, nvcc, steps);

@@ -11,3 +11,9 @@ export function debugBuildOf(source: string, output?: string): NvccTaskInput {
     extraOptions: ["--extended-lambda"],
   };
 }
+
+/** A task's sources and libraries, debuggable, with its own output left alone. */
+export function debugBuildLike(task: object, output: string): object {
+  const debuggable = { deviceDebug: true, hostDebug: true, optimization: undefined };
+  return { ...task, ...debuggable, output, intermediateFolder: undefined, label: undefined };
+}

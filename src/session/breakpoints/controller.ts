@@ -103,12 +103,13 @@ export class BreakpointController {
     this.sync().catch(() => undefined);
   }
 
-  onEnded(): void {
+  /** `obstacle` is why no kernel could stop, if that is known. */
+  onEnded(obstacle?: string): void {
     const unreached = this.list.all.find(({ spec }) => spec.internal);
     if (unreached)
       this.client.print(
         "important",
-        `The session ended before a thread with ${unreached.spec.condition} was seen at that line.\n`,
+        `The session ended before a thread with ${unreached.spec.condition} was seen at that line.${obstacle ? ` ${obstacle}` : ""}\n`,
       );
     this.endRun();
   }

@@ -22,6 +22,7 @@ export interface ExecutionListener extends Judges {
   pausing(): void;
   calling(what: string): Progress;
   wasKilled(): Promise<boolean>;
+  crashed(how: string): void;
   exited(code: number): void;
 }
 
@@ -300,7 +301,7 @@ export class Execution {
   }
 
   private onExit({ signal, exitCode }: Halt): void {
-    if (signal) this.listener.note(`The program was ended by ${signal.name} (${signal.meaning}).`);
+    if (signal) this.listener.crashed(`The program was ended by ${signal.name} (${signal.meaning}).`);
     const signalNumber = constants.signals[signal?.name as NodeJS.Signals] as number | undefined;
     this.listener.exited(signal ? 128 + (signalNumber ?? 0) : (exitCode ?? 0));
   }

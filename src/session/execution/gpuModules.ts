@@ -1,5 +1,6 @@
 import { listFrames, moduleFileOfFrame, type Frame } from "../../gdb/frames";
 import { Cubin } from "../../host/cubin/cubin";
+import { sourceSizesOf } from "../../host/cubin/lineTable";
 import type { Site } from "../../host/site";
 import type { GpuThread } from "../../protocol/coordinates";
 import { hasSource } from "../stack";
@@ -24,6 +25,13 @@ export class GpuModules {
     );
     if (file === undefined || !hasSource(frames[0])) return { frames };
     return { frames, cubin: await this.read(file, thread.kernel) };
+  }
+
+  /** By their recorded paths, for the module that the thread is in. Its code need not be parsed for that. */
+  async sourceSizes(stop: Stop, thread: GpuThread): Promise<Map<string, number> | undefined> {
+    const file = await readIn({ stop, owner: thread, frame: 0 }, moduleFileOfFrame);
+    const bytes = file && (await this.site.read(file).catch(() => undefined));
+    return bytes ? sourceSizesOf(bytes) : undefined;
   }
 
   /** The locals at a breakpoint need its module, which is parsed while the GPU is on its way there. */

@@ -72,6 +72,7 @@ export class Explainer {
     this.enqueue(() => setImmediate());
     for (const binding of this.bindings()) this.adopt(binding);
     this.started = true;
+    if (this.plan.config.runTo) this.enqueue(async () => void (await this.machine.check()));
     const mayStopGpu = this.plan.config.breakOnLaunch || this.watched.some(({ isInKernel }) => isInKernel);
     // Under WSL a short program would be over before the registry is read.
     if (mayStopGpu && (hasWindowsDriver(this.plan.debuggerEnv) || mayHaveGpuWithoutPreemption()))
@@ -91,6 +92,11 @@ export class Explainer {
   /** `hasChildren`: other processes have launched kernels, and their sessions answer for the code that they load. */
   onExit(hasChildren: boolean): Promise<void> {
     return (this.ending ??= this.explainUnhit(hasChildren));
+  }
+
+  /** What the machine has against every kernel. */
+  get obstacle(): string | undefined {
+    return this.machine.obstacles[0]?.message;
   }
 
   /** The line is replaced by a finding that has a fix. */

@@ -2,7 +2,8 @@ import type { SessionClient } from "../client";
 import type { Execution } from "../execution/execution";
 import type { Dump } from "../launch/loadDump";
 import { Stop, type Target } from "../stop";
-import { absentMemory, findMissingSources } from "./dumps";
+import { absentMemory } from "./dumps";
+import { findMissingSources, warnOfOtherVersions } from "./dumpSources";
 import type { FaultJudge } from "./judge";
 
 /** Shows an open dump as a stop. */
@@ -22,6 +23,7 @@ export class DumpView {
     const survey = new Stop(target);
     if (halt.focus) {
       await findMissingSources(survey, halt.focus, sourceRoot, client);
+      await warnOfOtherVersions(survey, halt.focus, client);
       this.absent = await absentMemory(survey, halt.focus, lacks);
     }
     survey.end();
@@ -34,7 +36,15 @@ export class DumpView {
     await this.show();
   }
 
-  show(): Promise<void> {
+  /** After its sources have been mapped anew. */
+  async showAgain({ target }: Stop, client: SessionClient): Promise<void> {
+    const [survey, { focus }] = [new Stop(target), this.dump.halt];
+    if (focus) await warnOfOtherVersions(survey, focus, client);
+    survey.end();
+    await this.show();
+  }
+
+  private show(): Promise<void> {
     return this.execution.showAtRest(this.dump.halt, (stop) => this.judge.dump(stop, this.dump.halt));
   }
 }

@@ -1,22 +1,17 @@
-/** Saving a dump, and making the most of an open one. */
+/** Saving a dump, and what an open one lacks. */
 import { existsSync } from "node:fs";
 import { appendFile, mkdtemp, rename, rm, stat, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ignoreRefusal } from "../../errors/debugging";
 import { gridErrors } from "../../errors/grid";
 import { messageOf, UserError } from "../../errors/userError";
-import { mapSourceFolder, writeDump } from "../../gdb/control";
+import { writeDump } from "../../gdb/control";
 import { fetchFile } from "../../gdb/remote";
 import { listLocals, printLocals } from "../../gdb/variables";
-import { mappingBetween } from "../../host/sourceMap";
-import { findBySuffix } from "../../host/sourceSearch";
 import type { GpuThread } from "../../protocol/coordinates";
-import { AMBIGUOUS_SOURCE_EVENT, type AmbiguousSourceEvent } from "../../protocol/events";
-import type { SessionClient } from "../client";
-import { isUserCode, readStack } from "../stack";
+import { readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
 import { inspect } from "../values/inspector";
-import { faultingFrame } from "./fault";
 
 /** Small enough that a step never waits long behind one. */
 const DOWNLOAD_PART_BYTES = 1024 * 1024;
@@ -61,40 +56,6 @@ export async function saveDump(stop: Stop, path: string, overwrite: boolean): Pr
     throw gridErrors.cannotSave(path, messageOf(error));
   } finally {
     if (staging) await rm(staging, { recursive: true, force: true });
-  }
-}
-
-export function mapSource(stop: Stop, recorded: string, local: string): Promise<void> {
-  const { paths } = stop.target;
-  const { from, to } = mappingBetween(paths.toFar(recorded), paths.toFar(local));
-  return stop.read((gdb) => mapSourceFolder(gdb, from, to));
-}
-
-/** Looks under `root` for the sources of a thread's frames that are not where they were built. */
-export async function findMissingSources(
-  stop: Stop,
-  owner: GpuThread,
-  root: string,
-  client: SessionClient,
-): Promise<void> {
-  const searched = new Set<string>();
-  for (;;) {
-    // One mapping may find the other files too, so the frames are read again each time.
-    const frames = [await faultingFrame(stop, owner), ...(await readStack(stop, owner)).frames];
-    const paths = frames.flatMap((frame) => (frame?.path && isUserCode(stop, owner, frame) ? [frame.path] : []));
-    const recorded = paths.find((path) => !searched.has(path) && !existsSync(path));
-    if (recorded === undefined) return;
-    searched.add(recorded);
-    const candidates = await findBySuffix(root, recorded);
-    const [only] = candidates;
-    if (only && candidates.length === 1) {
-      await mapSource(stop, recorded, only);
-      client.print("console", `Showing ${only} for ${recorded}.\n`);
-    } else {
-      const found = only ? `could be any of ${candidates.join(", ")}` : `is not under ${root}`;
-      client.print("console", `The source ${recorded} ${found}. "sourceFileMap" can say where it is.\n`);
-      if (only) client.notify(AMBIGUOUS_SOURCE_EVENT, { recorded, candidates } satisfies AmbiguousSourceEvent);
-    }
   }
 }
 

@@ -5,7 +5,7 @@ import type { AcrossResult, LaneValue } from "../../protocol/messages";
 import { isGpu } from "../scheduler";
 import type { Context, Stop } from "../stop";
 import { kernelById, laneState, warpsOf } from "./residency";
-import { probeFor, sample } from "./sample";
+import { frameReadIn, probeFor, sample } from "./sample";
 
 const REMEMBERED_EXPRESSIONS = 64;
 
@@ -111,5 +111,6 @@ export async function readAcross(
     values.push(...lanes);
   }
   history.markChanges(stop, [kernel.kernel, formatDim(block), probe.model.function, expression].join("\n"), values);
-  return { kernel: kernel.kernel, block, blockDim: kernel.blockDim, values, summary: summarize(values) };
+  const read = { values, summary: summarize(values), frame: frameReadIn(probe) };
+  return { kernel: kernel.kernel, block, blockDim: kernel.blockDim, ...read };
 }

@@ -1,9 +1,9 @@
 /** The levels of the GPU view, each read only when it is asked for. */
-import type { Kernel, ThreadRun } from "../../gdb/cuda";
-import { fromLinear, toLinear, volume, WARP_SIZE, warpIndex, type Dim3 } from "../../protocol/coordinates";
-import type { GpuListing, KernelInfo, LaneInfo, Place, WarpInfo } from "../../protocol/messages";
+import type { Kernel } from "../../gdb/cuda";
+import { fromLinear, volume, WARP_SIZE, warpIndex, type Dim3 } from "../../protocol/coordinates";
+import type { GpuListing, KernelInfo, LaneInfo, WarpInfo } from "../../protocol/messages";
 import type { Stop } from "../stop";
-import { runsInBlock } from "./locations";
+import { placeOfThread, runsInBlock } from "./locations";
 import { devicesAt, kernelById, kernelsAt, laneState, locate, residentBlocks, threadsOf, warpsOf } from "./residency";
 
 async function describeKernel(stop: Stop, listed: Kernel): Promise<KernelInfo> {
@@ -21,20 +21,12 @@ export async function listGpu(stop: Stop): Promise<GpuListing> {
   return { devices, kernels: await Promise.all(kernels.map((kernel) => describeKernel(stop, kernel))) };
 }
 
-function placeOf(thread: Dim3, { blockDim }: Kernel, runs: ThreadRun[]): Place {
-  const linear = toLinear(thread, blockDim);
-  const run = runs.find(
-    (each) => toLinear(each.thread, blockDim) <= linear && linear <= toLinear(each.lastThread, blockDim),
-  );
-  return { path: run?.path, line: run?.line };
-}
-
 export async function listBlockWarps(stop: Stop, id: number, block: Dim3): Promise<WarpInfo[]> {
   const kernel = await kernelById(stop, id);
   const [warps, runs] = await Promise.all([warpsOf(stop, kernel, block), runsInBlock(stop, { kernel: id, block })]);
   return warps.map(({ slot, activeMask, divergentMask, firstActive }) => ({
     ...{ index: warpIndex(firstActive, kernel), warp: slot, activeMask, divergentMask, thread: firstActive },
-    ...placeOf(firstActive, kernel, runs),
+    ...placeOfThread(firstActive, kernel, runs),
   }));
 }
 
@@ -46,6 +38,6 @@ export async function listWarpLanes(stop: Stop, id: number, block: Dim3, index: 
   return Array.from({ length }, (_, lane) => {
     const thread = fromLinear(index * WARP_SIZE + lane, kernel.blockDim);
     const state = laneState(thread, kernel, warps);
-    return { lane, thread, state, ...(state !== "exited" && placeOf(thread, kernel, runs)) };
+    return { lane, thread, state, ...(state !== "exited" && placeOfThread(thread, kernel, runs)) };
   });
 }

@@ -2,11 +2,12 @@
 import { listActiveSms, listThreadRuns, type Kernel, type ThreadRun } from "../../gdb/cuda";
 import type { Frame } from "../../gdb/frames";
 import { frameAt } from "../../gdb/symbols";
-import type { GpuThread } from "../../protocol/coordinates";
-import type { ThreadLocation } from "../../protocol/messages";
+import { toLinear, type Dim3, type GpuThread } from "../../protocol/coordinates";
+import type { Place, ThreadLocation } from "../../protocol/messages";
 import { frameOf } from "../stack";
 import type { Stop } from "../stop";
 import { sessionFacts } from "../values/knowledge";
+import { atCallers } from "./callers";
 import { crowdsOf } from "./crowds";
 import { kernelOf, kernelsAt, threadsOf, warpHolding, warpsOf } from "./residency";
 
@@ -66,12 +67,25 @@ export function threadGroups(stop: Stop): Promise<ThreadGroup[]> {
   return stop.once("thread groups", async () => {
     const kernels = await kernelsAt(stop);
     const devices = [...new Set(kernels.map(({ device }) => device))];
-    return groupRuns((await Promise.all(devices.map((device) => runsOnDevice(stop, device)))).flat(), kernels);
+    return groupRuns(
+      await atCallers(stop, (await Promise.all(devices.map((device) => runsOnDevice(stop, device)))).flat()),
+      kernels,
+    );
   });
 }
 
+export function placeOfThread(thread: Dim3, { blockDim }: Kernel, runs: ThreadRun[]): Place {
+  const linear = toLinear(thread, blockDim);
+  const run = runs.find(
+    (each) => toLinear(each.thread, blockDim) <= linear && linear <= toLinear(each.lastThread, blockDim),
+  );
+  return { path: run?.path, line: run?.line };
+}
+
 export function runsInBlock(stop: Stop, { kernel, block }: Pick<GpuThread, "kernel" | "block">): Promise<ThreadRun[]> {
-  return stop.once(`runs ${kernel} ${block.join()}`, () => stop.list((gdb) => listThreadRuns(gdb, { kernel, block })));
+  return stop.once(`runs ${kernel} ${block.join()}`, () =>
+    stop.list((gdb) => listThreadRuns(gdb, { kernel, block })).then((runs) => atCallers(stop, runs)),
+  );
 }
 
 /** Nothing if a warp has diverged, or its address is an offset, as in older debuggers. */

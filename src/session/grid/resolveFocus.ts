@@ -1,6 +1,7 @@
 /** Turns typed or relative coordinates into a live thread. cuda-gdb gives one refusal for every cause; this names it. */
 import { focusErrors } from "../../errors/focus";
 import { listWarps, type Kernel, type Warp } from "../../gdb/cuda";
+import { isNamed } from "../../input/place";
 import {
   completeDim,
   formatDim,
@@ -13,6 +14,7 @@ import {
 } from "../../protocol/coordinates";
 import { sameDim, toLinear, volume, WARP_SIZE } from "../../protocol/coordinates";
 import type { Dim3, FocusSpec, GpuThread } from "../../protocol/coordinates";
+import { launchOfKernel } from "../hook/launchNumbers";
 import type { Stop } from "../stop";
 import { describeKernels, devicesAt, kernelById, kernelsAt, laneState, locate } from "./residency";
 import { residentBlocks, threadsOf, warpHolding, warpsOf } from "./residency";
@@ -32,13 +34,20 @@ async function chooseKernel(stop: Stop, spec: FocusSpec, current: GpuThread | un
   if (kernels.length === 0) throw focusErrors.noKernel();
   if (spec.device !== undefined) requireBelow("Device", spec.device, (await devicesAt(stop)).length);
   const asked = (["kernel", "grid", "device"] as const).filter((part) => spec[part] !== undefined);
-  const matching = kernels.filter((kernel) => asked.every((part) => kernel[part] === spec[part]));
+  const launches = await Promise.all(
+    kernels.map(async (each) => spec.launch && (await launchOfKernel(stop, each))?.launch),
+  );
+  const matching = kernels.filter(
+    (kernel, at) =>
+      asked.every((part) => kernel[part] === spec[part]) && isNamed(kernel, spec.name) && launches[at] === spec.launch,
+  );
   const kernel =
     matching.find((candidate) => candidate.kernel === current?.kernel) ??
     matching.find((candidate) => candidate.device === current?.device) ??
     matching[0];
   if (kernel) return kernel;
-  const description = asked.map((part) => `${part} ${spec[part]}`).join(", ");
+  const given = ([...asked, "name", "launch"] as const).filter((part) => spec[part] !== undefined);
+  const description = given.map((part) => `${part} ${spec[part]}`).join(", ");
   throw focusErrors.unknownKernel(`A kernel with ${description}`, describeKernels(kernels));
 }
 
@@ -54,7 +63,7 @@ async function refuseAbsentBlock(stop: Stop, kernel: Kernel, block: Dim3): Promi
 function chooseThread(kernel: Kernel, warps: [Warp, ...Warp[]], near: Dim3, spec: FocusSpec): GpuThread {
   const { block } = warps[0];
   let thread = completeDim(spec.thread, near);
-  if (spec.lane !== undefined) {
+  if (spec.lane !== undefined && !spec.thread) {
     const firstOfWarp = warpIndex(near, kernel) * WARP_SIZE;
     requireBelow("Lane", spec.lane, Math.min(WARP_SIZE, volume(kernel.blockDim) - firstOfWarp));
     thread = fromLinear(firstOfWarp + spec.lane, kernel.blockDim);
@@ -78,7 +87,22 @@ async function resolveLogical(stop: Stop, spec: FocusSpec, current: GpuThread | 
     [first, ...others] = await warpsOf(stop, kernel, (await residentBlocks(stop, kernel))[0] ?? ORIGIN);
   }
   if (!first) return refuseAbsentBlock(stop, kernel, block);
-  return chooseThread(kernel, [first, ...others], kept(current?.thread, kernel.blockDim), spec);
+  const near = kept(current?.thread, kernel.blockDim);
+  if (spec.warp === undefined || spec.thread) return chooseThread(kernel, [first, ...others], near, spec);
+  requireBelow("Warp", spec.warp, Math.ceil(volume(kernel.blockDim) / WARP_SIZE));
+  const warp = [first, ...others].find(({ firstActive }) => warpIndex(firstActive, kernel) === spec.warp);
+  if (!warp) throw focusErrors.finished(`block ${formatDim(block)} warp ${spec.warp}`);
+  return chooseThread(kernel, [warp], sameLaneIn(warp, kernel, laneOf(near, kernel)), spec);
+}
+
+/** The status bar and the console write more of a thread than it takes to name it. */
+async function requireConsistent(stop: Stop, thread: GpuThread, spec: FocusSpec): Promise<GpuThread> {
+  if (!spec.thread || (spec.lane ?? spec.warp ?? spec.sm) === undefined) return thread;
+  const [located, kernel] = await Promise.all([locate(stop, thread), kernelById(stop, thread.kernel)]);
+  const actual = { ...located, ...(spec.sm === undefined && { warp: warpIndex(thread.thread, kernel) }) };
+  const wrong = (["lane", "warp", "sm"] as const).find((part) => (spec[part] ?? actual[part]) !== actual[part]);
+  if (wrong) throw focusErrors.contradicts(formatThread(thread), wrong, actual[wrong]);
+  return thread;
 }
 
 function sameLaneIn(warp: Warp, kernel: Kernel, lane: number): Dim3 {
@@ -103,9 +127,10 @@ async function resolveHardware(stop: Stop, spec: FocusSpec, current: GpuThread):
   return chooseThread(kernel, [warp], sameLaneIn(warp, kernel, here.lane), spec);
 }
 
-export function resolveFocus(stop: Stop, spec: FocusSpec, current: GpuThread | undefined): Promise<GpuThread> {
-  const isHardware = spec.sm !== undefined || spec.warp !== undefined;
-  return isHardware && current ? resolveHardware(stop, spec, current) : resolveLogical(stop, spec, current);
+export async function resolveFocus(stop: Stop, spec: FocusSpec, current: GpuThread | undefined): Promise<GpuThread> {
+  const isHardware = (spec.sm ?? spec.warp) !== undefined && !spec.block && !spec.thread;
+  if (isHardware && current) return resolveHardware(stop, spec, current);
+  return requireConsistent(stop, await resolveLogical(stop, spec, current), spec);
 }
 
 export interface FocusMove {

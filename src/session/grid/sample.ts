@@ -4,15 +4,17 @@ import { focusErrors } from "../../errors/focus";
 import { isUnknownName } from "../../errors/values";
 import { listFrames, selectedFrame, type Frame } from "../../gdb/frames";
 import type { GpuThread } from "../../protocol/coordinates";
+import { shortName } from "../frameNames";
 import { Replay } from "../replay";
 import { isGpu } from "../scheduler";
 import { frameOfLine } from "../stack";
 import { readIn, type Context, type Stop } from "../stop";
 import { chosenRadix, frameKnowing, languageAt, type Manner } from "../values/inspector";
+import { isKnownFunction } from "../values/evaluation/functions";
 import type { Language } from "../values/language";
 import { driverCallIn } from "../values/lostRegisters";
 import { parse } from "../values/syntax/parser";
-import { assigns } from "../values/syntax/tree";
+import { assigns, nodesOf, type Expression } from "../values/syntax/tree";
 import { ThreadCommands, Turns } from "./threadCommands";
 
 /** The frame to read in each thread. */
@@ -31,17 +33,37 @@ export class Elsewhere extends DebuggerRefusal {}
 
 /** Enough to keep the debugger busy. A step waits for whatever has been sent. */
 const THREADS_IN_FLIGHT = 3;
+const COORDINATE = /^(threadIdx|blockIdx|blockDim|gridDim|clusterIdx|clusterDim|warpSize)$/;
 
 export async function probeFor(given: Context, expression: string): Promise<Probe & { model: Frame }> {
   if (!isGpu(given.owner)) throw focusErrors.noGpuThread();
-  if (assigns(parse(expression).tree)) throw debuggingErrors.sideEffects(expression);
+  const { tree } = parse(expression);
+  if (assigns(tree)) throw debuggingErrors.sideEffects(expression);
   const context = await frameKnowing(given, expression);
   const [frames, radix] = await readIn(context, (gdb) =>
     Promise.all([listFrames(gdb), chosenRadix(gdb, context.stop)]),
   );
   const model = frames[context.frame];
   if (!model) throw debuggingErrors.staleHandle("frame");
-  return { model, callers: frames.length - 1 - context.frame, manner: { radix } };
+  const anyFrame = isSameInEveryFrame(tree, given.frame);
+  return { model, callers: frames.length - 1 - context.frame, anyFrame, manner: { radix } };
+}
+
+/** Such an expression has a value in every lane, wherever that is. A caller has other registers. */
+function isSameInEveryFrame(tree: Expression, level: number): boolean {
+  return nodesOf(tree).every(
+    (node) =>
+      node.kind !== "foreign" &&
+      (node.kind !== "name" ||
+        COORDINATE.test(node.name) ||
+        isKnownFunction(node.name) ||
+        (level === 0 && node.name.startsWith("$"))),
+  );
+}
+
+/** The function whose variables are read, if one frame counts. */
+export function frameReadIn({ model, anyFrame }: Probe): string | undefined {
+  return anyFrame || !model?.function ? undefined : shortName(model.function);
 }
 
 function sameFunction(a: Frame | undefined, b: Frame): boolean {

@@ -1,4 +1,3 @@
-import type { Socket } from "node:net";
 import { basename } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { Cancelled, debuggingErrors } from "../../errors/debugging";
@@ -7,7 +6,7 @@ import { messageOf } from "../../errors/userError";
 import type { LaunchPlan } from "../../host/launchPlan";
 import type { Scratch } from "../../host/scratch";
 import type { Terminal } from "../../host/terminal";
-import { CAN_RELAY, connectTerminal, socketPathIn } from "../../host/terminalRelay";
+import { CAN_RELAY, connectTerminal, socketPathIn, type Relay } from "../../host/terminalRelay";
 import type { SessionClient } from "../client";
 
 const RELAY_START_LIMIT_MS = 60_000;
@@ -17,7 +16,7 @@ const REMEMBERED_CHUNKS = 16;
 
 /** Where the program reads and writes: a terminal of the editor, or the debug console. Never the MI stream. */
 export class ProgramTerminal {
-  private relay: Socket | undefined;
+  private relay: Relay | undefined;
   private heldBack = "";
   private readonly lastChunks: Buffer[] = [];
 
@@ -75,10 +74,16 @@ export class ProgramTerminal {
     this.heldBack = "";
   }
 
-  close(): void {
+  /** As a shell would, since the user may be looking at the terminal alone. */
+  tell(text: string): void {
+    this.flush();
+    this.relay?.write(`\r\n${text.replaceAll("\n", "\r\n")}\r\n`);
+  }
+
+  async close(): Promise<void> {
     this.flush();
     this.device.close();
-    this.relay?.end();
+    await this.relay?.end();
   }
 
   /** The terminal turns each newline into CR LF; this undoes that, also when a read ends between the two. */

@@ -146,7 +146,7 @@ export class Resources {
     this.pid = this.group = this.debugger = this.link = undefined;
     this.children?.close();
     this.parent?.close();
-    this.terminal?.close();
+    await this.terminal?.close();
     this.scratch.remove();
     await this.janitor.finish();
   }

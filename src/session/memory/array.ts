@@ -5,6 +5,8 @@ import { storeErrors } from "../../errors/stores";
 import { decodeElements, ELEMENT_SIZES, elementStatistics, type ElementType } from "../../protocol/elements";
 import { formatAddress } from "../../protocol/hex";
 import { MAX_ARRAY_BYTES, type ArrayRequest, type ArrayResult } from "../../protocol/messages";
+import { shortName } from "../frameNames";
+import { frameOf } from "../stack";
 import type { Context } from "../stop";
 import { frameKnowing, inspect } from "../values/inspector";
 import type { ArrayShape, Language } from "../values/language";
@@ -43,8 +45,9 @@ async function layOut(language: Language, request: ArrayRequest): Promise<Layout
   return { place, elementType, shape, offsetOf };
 }
 
-async function layoutOf(context: Context, request: ArrayRequest): Promise<Layout> {
-  return inspect(await frameKnowing(context, request.expression), (language) => layOut(language, request));
+async function layoutOf(context: Context, request: ArrayRequest): Promise<Layout & { level: number }> {
+  const knowing = await frameKnowing(context, request.expression);
+  return { ...(await inspect(knowing, (language) => layOut(language, request))), level: knowing.frame };
 }
 
 async function readSpan(context: Context, { place }: Layout, start: number, length: number): Promise<Buffer> {
@@ -125,6 +128,8 @@ export async function readArray(
   request: ArrayRequest,
 ): Promise<Omit<ArrayResult, "data"> & { bytes: Buffer }> {
   const layout = await layoutOf(context, request);
+  const caller =
+    layout.level === context.frame ? undefined : (await frameOf({ ...context, frame: layout.level })).function;
   const bytes = await (layout.offsetOf ? gather(context, layout, layout.offsetOf) : readPacked(context, layout));
   const { place, shape, elementType } = layout;
   const space = await spaceOf({ ...place, stop: context.stop, through: context.owner });
@@ -132,5 +137,13 @@ export async function readArray(
   // A step that came meanwhile should not wait for megabytes to be sent that nobody will look at.
   await sleep(1);
   context.stop.throwIfOver();
-  return { shape, elementType, space, address: formatAddress(place.address), statistics, bytes };
+  return {
+    shape,
+    elementType,
+    space,
+    address: formatAddress(place.address),
+    statistics,
+    bytes,
+    frame: caller && shortName(caller),
+  };
 }

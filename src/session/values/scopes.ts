@@ -2,6 +2,7 @@
 import { ignoreRefusal } from "../../errors/debugging";
 import { listRegisters } from "../../gdb/variables";
 import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
+import { formatElement } from "../../protocol/elements";
 import { formatMask } from "../../protocol/hex";
 import { kernelById, locate, warpHolding, warpsOf } from "../grid/residency";
 import { launchOfKernel } from "../hook/launchNumbers";
@@ -61,6 +62,12 @@ const GPU_REGISTER_GROUPS = {
   "Uniform predicates": /^UP(\d+|T)$/,
 };
 
+function asFloat({ name, text }: Pick<Variable, "name" | "text">): Variable[] {
+  if (!/^(-?\d+|0x[\da-f]+)$/.test(text)) return [];
+  const [value = NaN] = new Float32Array(Uint32Array.of(Number(text)).buffer);
+  return [{ name, text: formatElement(value, "float"), expression: `__int_as_float($${name})` }];
+}
+
 export const registers =
   (context: Context): Children =>
   async (page) => {
@@ -76,5 +83,11 @@ export const registers =
         ? [{ name, text: `${members.length} registers`, children: fixedChildren(members) }]
         : [];
     });
-    return pageOf([...all.filter(({ name }) => !groups.some(([, pattern]) => pattern.test(name))), ...grouped], page);
+    const general = groups.length > 0 ? all.filter(({ name }) => /^R\d+$/.test(name)).flatMap(asFloat) : [];
+    const floats =
+      general.length > 0
+        ? [{ name: "General, as floats", text: `${general.length} registers`, children: fixedChildren(general) }]
+        : [];
+    const ungrouped = all.filter(({ name }) => !groups.some(([, pattern]) => pattern.test(name)));
+    return pageOf([...ungrouped, ...grouped, ...floats], page);
   };

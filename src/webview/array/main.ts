@@ -59,7 +59,7 @@ function receive(message: ToArrayViewer): void {
   plane = array && new Plane(array);
   notice.textContent = message.kind === "notice" ? message.text : "";
   subject.textContent = array
-    ? `${array.shape.join(" × ")} ${array.elementType} in ${array.space} memory at ${array.address}`
+    ? `${array.shape.join(" × ")} ${array.elementType} in ${array.space} memory at ${array.address}${array.frame ? `, read in ${array.frame}` : ""}`
     : "";
   statistics.replaceChildren(...(array ? statisticsOf(array.statistics) : []));
   save.disabled = !array;

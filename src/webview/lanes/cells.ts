@@ -11,6 +11,8 @@ export interface Drawing {
   explain: (text: string) => void;
   /** Collects the marks drawn, for the key. */
   marks: Set<Mark>;
+  /** Set unless every row is of the selected frame. */
+  namesFrames: boolean;
 }
 
 export function valueCell(drawing: Drawing, expression: string, result: AcrossResult, lane: LaneValue): HTMLElement {
@@ -20,9 +22,8 @@ export function valueCell(drawing: Drawing, expression: string, result: AcrossRe
   const marks: Mark[] = [...marksOf(lane), ...(isFocused ? (["focused"] as const) : [])];
   for (const mark of marks) drawing.marks.add(mark);
   const description = describeValue(expression, lane, blockDim);
-  const choose = (byKeyboard: boolean): void => {
-    if (lane.state !== "exited")
-      drawing.send({ kind: "focus", thread: { kernel, block, thread: lane.thread }, byKeyboard });
+  const choose = (): void => {
+    if (lane.state !== "exited") drawing.send({ kind: "focus", thread: { kernel, block, thread: lane.thread } });
   };
   const cell = element(
     "td",
@@ -30,9 +31,9 @@ export function valueCell(drawing: Drawing, expression: string, result: AcrossRe
       className: ["cell", ...marks].join(" "),
       tabIndex: -1,
       ariaLabel: description,
-      onclick: () => choose(false),
+      onclick: choose,
       onkeydown: (event) => {
-        if (event.key === "Enter") choose(true);
+        if (event.key === "Enter") choose();
         if (event.key === "Delete") drawing.send({ kind: "remove", expression });
       },
       onfocus: () => drawing.explain(description),
@@ -44,12 +45,17 @@ export function valueCell(drawing: Drawing, expression: string, result: AcrossRe
   return cell;
 }
 
-export function expressionTitle({ send }: Drawing, expression: string, summary?: string): HTMLElement {
+export function expressionTitle(
+  { send, namesFrames }: Drawing,
+  expression: string,
+  { summary, frame }: Partial<AcrossResult> = {},
+): HTMLElement {
   const label = `Remove ${expression}`;
   return element(
     "span",
     { className: "title" },
     element("span", { className: "expression code" }, expression),
+    element("span", { className: "frame" }, namesFrames && frame ? `in ${frame}` : undefined),
     element("span", { className: "summary quiet", title: summary ?? "" }, summary),
     element("button", { title: label, ariaLabel: label, onclick: () => send({ kind: "remove", expression }) }, "×"),
   );

@@ -56,7 +56,7 @@ export function heatMap(drawing: Drawing, { expression, result }: ReadRow): HTML
   return element(
     "section",
     { className: "map" },
-    element("header", {}, expressionTitle(drawing, expression, legend ? undefined : result.summary), legend),
+    element("header", {}, expressionTitle(drawing, expression, legend ? { frame: result.frame } : result), legend),
     gridOf(isCompact ? "heat compact" : "heat", `Heat map of ${expression}`, [
       element("tr", {}, element("th"), ...axis),
       ...rows.values(),

@@ -7,7 +7,7 @@ import { INFINITY_COLOR, NAN_COLOR } from "../shared/colors";
 import { connect, element } from "../shared/dom";
 import { expressionTitle, type Drawing } from "./cells";
 import { heatMap } from "./heatMap";
-import { blockTable, warpTable } from "./table";
+import { blockTable, warpTables } from "./table";
 import { MARKS, type Mark } from "./values";
 
 const send = connect<ToLaneWatch, FromLaneWatch>(receive);
@@ -39,6 +39,8 @@ function chooser<Name extends "scope" | "display">(
 
 const subject = element("span", { className: "subject quiet" });
 const key = element("span", { className: "key quiet" });
+/** Outside what scrolls, so that they are seen wherever the focused cell is. */
+const failures = element("div", { className: "failures" });
 const contents = element("main");
 const readout = element("footer", { className: "code" });
 document.body.style.setProperty("--nan", NAN_COLOR);
@@ -53,6 +55,7 @@ document.body.append(
     subject,
     key,
   ),
+  failures,
   contents,
   readout,
 );
@@ -77,23 +80,31 @@ function keyEntry(mark: Mark): HTMLElement {
   );
 }
 
-function drawRows({ settings, rows, focus }: Extract<ToLaneWatch, { kind: "rows" }>): HTMLElement[] {
-  const drawing: Drawing = { focus, send, explain: (text) => (readout.textContent = text), marks: new Set() };
+function drawRows({ settings, rows, focus, frame }: Extract<ToLaneWatch, { kind: "rows" }>): HTMLElement[] {
+  const namesFrames = rows.some(({ result }) => result?.frame !== undefined && result.frame !== frame);
+  const drawing: Drawing = {
+    focus,
+    send,
+    explain: (text) => (readout.textContent = text),
+    marks: new Set(),
+    namesFrames,
+  };
   const read = rows.flatMap(({ expression, result }) => (result ? [{ expression, result }] : []));
-  const failures = rows
+  const failed = rows
     .filter(({ result }) => !result)
     .map(({ expression, error }) =>
       element("p", { className: "failure" }, expressionTitle(drawing, expression), error),
     );
+  failures.append(...failed);
   const first = read[0]?.result;
-  if (!first) return failures;
+  if (!first) return [];
   const drawn =
     settings.display === "heat"
       ? element("div", { className: "maps" }, ...read.map((row) => heatMap(drawing, row)))
-      : (settings.scope === "warp" ? warpTable : blockTable)(drawing, read, first);
+      : (settings.scope === "warp" ? warpTables : blockTable)(drawing, read, first);
   subject.textContent = subjectOf(first, settings.scope);
   key.append(...(Object.keys(MARKS) as Mark[]).filter((mark) => drawing.marks.has(mark)).map(keyEntry));
-  return [...failures, drawn];
+  return [drawn];
 }
 
 function receive(message: ToLaneWatch): void {
@@ -102,7 +113,7 @@ function receive(message: ToLaneWatch): void {
   if (message.kind === "reading") return;
   const { scope, display } = message.settings;
   for (const [value, button] of options) button.ariaPressed = String(value === scope || value === display);
-  subject.textContent = key.textContent = "";
+  subject.textContent = key.textContent = failures.textContent = "";
   if (message.kind === "notice") return contents.replaceChildren(element("p", { className: "notice" }, message.text));
 
   contents.replaceChildren(...drawRows(message));

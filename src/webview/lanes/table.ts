@@ -6,8 +6,19 @@ import { expressionTitle, gridOf, valueCell, type Drawing } from "./cells";
 
 export type ReadRow = Required<Pick<LaneWatchRow, "expression" | "result">>;
 
+/** As long as a float gets. */
+const WIDEST_NUMBER = 15;
+
+/** A row of long values has a table of its own, where it widens no other row's columns. */
+export function warpTables(drawing: Drawing, rows: ReadRow[], first: AcrossResult): HTMLElement {
+  const wide = rows.filter(({ result }) => result.values.some(({ value = "" }) => value.length > WIDEST_NUMBER));
+  const groups = [rows.filter((row) => !wide.includes(row)), ...wide.map((row) => [row])];
+  const tables = groups.filter(({ length }) => length > 0).map((group) => warpTable(drawing, group, first));
+  return element("div", { className: "tables" }, ...tables);
+}
+
 /** A warp reads as a vector: lanes across, an expression in each row. */
-export function warpTable(drawing: Drawing, rows: ReadRow[], { values, blockDim }: AcrossResult): HTMLElement {
+function warpTable(drawing: Drawing, rows: ReadRow[], { values, blockDim }: AcrossResult): HTMLElement {
   const lanes = values.map(({ thread, state }) =>
     element(
       "th",
@@ -21,7 +32,7 @@ export function warpTable(drawing: Drawing, rows: ReadRow[], { values, blockDim 
       element(
         "tr",
         {},
-        element("th", { scope: "row" }, expressionTitle(drawing, expression, result.summary)),
+        element("th", { scope: "row" }, expressionTitle(drawing, expression, result)),
         ...result.values.map((lane) => valueCell(drawing, expression, result, lane)),
       ),
     ),
@@ -31,7 +42,7 @@ export function warpTable(drawing: Drawing, rows: ReadRow[], { values, blockDim 
 /** A block has too many threads to go across, so they go down. */
 export function blockTable(drawing: Drawing, rows: ReadRow[], { values, blockDim }: AcrossResult): HTMLElement {
   const titles = rows.map(({ expression, result }) =>
-    element("th", { scope: "col" }, expressionTitle(drawing, expression, result.summary)),
+    element("th", { scope: "col" }, expressionTitle(drawing, expression, result)),
   );
   return gridOf("values", "Values across the block", [
     element("tr", {}, element("th", { className: "corner" }, "thread"), ...titles),

@@ -201,6 +201,16 @@ export class Workbench {
     await this.page.getByRole("combobox", { name: "Debug Session" }).selectOption({ label });
   }
 
+  /** Once VS Code has had the time to take it away. */
+  async assertKeyboardIn(part: Locator) {
+    await sleep(500);
+    assert.ok(await part.evaluate((element) => element.contains(document.activeElement)), "The keyboard has left.");
+  }
+
+  get selectedFrame() {
+    return this.page.locator(".debug-call-stack .monaco-list-row.selected");
+  }
+
   async selectFrame(name: RegExp) {
     await this.page.locator(".debug-call-stack .stack-frame").filter({ hasText: name }).first().click();
   }
