@@ -28,7 +28,10 @@ const oneVscodeImport = {
   setup(bundler) {
     const declarations = readFileSync("node_modules/@types/vscode/index.d.ts", "utf8");
     const names = new Set(declarations.match(/(?<=^(?:\t| {4})export (?:namespace|class|enum|const) )\w+/gm));
-    const members = [...names].map((name) => `export const ${name} = /* @__PURE__ */ member("${name}");`);
+    // Newer than the oldest editor that is supported.
+    const members = [...names, "McpStdioServerDefinition"].map(
+      (name) => `export const ${name} = /* @__PURE__ */ member("${name}");`,
+    );
     const contents = ['const api = require("vscode"), member = (name) => api[name];', ...members].join("\n");
     bundler.onResolve({ filter: /^vscode$/, namespace: "file" }, ({ path }) => ({ path, namespace: "api" }));
     bundler.onLoad({ filter: /^/, namespace: "api" }, () => ({ contents }));
@@ -68,6 +71,7 @@ function buildProgram(name, entry) {
 const results = await Promise.all([
   ...buildProgram("adapter", "src/dap/main.ts"),
   ...buildProgram("cli", "src/cli/main.ts"),
+  build({ ...forNode, entryPoints: { mcp: "src/mcp/main.ts" }, plugins: [englishOnly] }),
   build({
     ...forEditor,
     entryPoints: { extension: "src/extension/main.ts" },

@@ -16,9 +16,11 @@ const mayImport = {
   host: [],
   diagnose: ["host"],
   session: ["gdb", "host", "diagnose"],
-  operations: ["session", "gdb", "diagnose"],
+  operations: ["session", "gdb", "host", "diagnose"],
+  unattended: ["operations", "session", "host", "diagnose"],
+  mcp: ["unattended", "operations", "session", "host", "diagnose"],
   dap: ["operations", "session", "host", "diagnose"],
-  cli: ["dap", "operations", "session", "host", "diagnose"],
+  cli: ["dap", "unattended", "operations", "session", "host", "diagnose"],
   extension: ["host", "diagnose", "manifest"],
   webview: [],
 };

@@ -20,7 +20,7 @@ import {
 } from "./lib/tools.mjs";
 
 /** Folders of test/ that run only when named, since they need what conda-forge lacks or take minutes to set up. */
-const OPT_IN_SUITES = ["gpu", "platforms", "sycl", "torch", "pythons", "install"];
+const OPT_IN_SUITES = ["gpu", "gpuEditor", "platforms", "sycl", "torch", "pythons", "install"];
 const OWN_OPTIONS = ["--bundle-only", "--record", "--with-platforms"];
 
 const args = process.argv.slice(2);
@@ -41,6 +41,12 @@ function runTests(files, concurrency) {
   if (!succeeds(process.execPath, [...options, ...nodeOptions, ...files])) process.exitCode = 1;
 }
 
+function requireGpu() {
+  const nvcc = findNvcc() ?? fail("The GPU tests need nvcc. Install the CUDA toolkit, or set CUDA_HOME.");
+  if (!hasGpu()) fail('The GPU tests need an NVIDIA GPU, and "nvidia-smi -L" lists none. "npm test" needs no GPU.');
+  putOnPath(dirname(nvcc));
+}
+
 async function testOnGpu() {
   const bundles = `${BUNDLES}/gpu`;
   // Bundles made elsewhere run as they are, for GPU machines that reach no registry.
@@ -51,9 +57,7 @@ async function testOnGpu() {
     await bundleEach(filesUnder("test/gpu", ".test.ts"));
   }
   if (args.includes("--bundle-only")) return;
-  const nvcc = findNvcc() ?? fail("The GPU tests need nvcc. Install the CUDA toolkit, or set CUDA_HOME.");
-  if (!hasGpu()) fail('The GPU tests need an NVIDIA GPU, and "nvidia-smi -L" lists none. "npm test" needs no GPU.');
-  putOnPath(dirname(nvcc));
+  requireGpu();
   const selected = select(filesUnder(bundles, ".test.mjs"));
   if (selected.some((file) => file.includes("remote"))) provideSsh();
   if (selected.some((file) => file.includes("copies"))) provideCMake();
@@ -79,6 +83,19 @@ async function testOptInSuite() {
   provideBinaryReaders();
   await provideNeeds(sources);
   runTests(await bundleEach(sources), 2);
+}
+
+/** As for the other live tests, a checkout without node_modules runs the bundle and package that were made elsewhere. */
+async function testEditorOnGpu() {
+  if (existsSync("node_modules/esbuild") || !existsSync(`${BUNDLES}/gpuEditor`)) {
+    installPackages();
+    packageExtension(undefined, ["--this-machine"]);
+    await bundleEach(filesUnder("test/gpuEditor", ".test.ts"));
+    await provideEditor();
+  }
+  if (args.includes("--bundle-only")) return;
+  requireGpu();
+  runTests(filesUnder(`${BUNDLES}/gpuEditor`, ".test.mjs"), 1);
 }
 
 async function testByDefault() {
@@ -110,4 +127,4 @@ async function testByDefault() {
   runTests([...editorBundles, ...(await bundleEach(others))], 3);
 }
 
-await (suite === "gpu" ? testOnGpu() : suite ? testOptInSuite() : testByDefault());
+await (suite ? ({ gpu: testOnGpu, gpuEditor: testEditorOnGpu }[suite] ?? testOptInSuite) : testByDefault)();

@@ -52,7 +52,10 @@ export class Sources {
     // An editor remembers the references of earlier sessions.
     const text = (served && (!path || served.path === path) ? served.text : undefined) ?? this.textOf(path);
     if (text !== undefined) return text;
-    throw isCupySource(path) ? sourceErrors.cupySourceNotSaved() : sourceErrors.notHere(path);
+    const why = isCupySource(path) ? sourceErrors.cupySourceNotSaved() : sourceErrors.notHere(path);
+    // After a refusal VS Code would select no frame of this file, and so show no variables.
+    if (served && served.text === undefined) return `// ${why.message.replaceAll(". ", ".\n// ")}\n`;
+    throw why;
   }
 
   private textOf(path: string): string | undefined {

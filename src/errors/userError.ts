@@ -19,6 +19,12 @@ export function ignoreUserError(error: unknown): undefined {
   return undefined;
 }
 
+/** The same, where the failure is to be told. */
+export function keepUserError(error: unknown): UserError {
+  if (!(error instanceof UserError)) throw error;
+  return error;
+}
+
 /** A quiet error, for a request that the state of the program does not allow. */
 export function refusal(message: string): UserError {
   return new UserError(message, true);

@@ -16,6 +16,7 @@ import { registerLocationsView } from "./grid/locationsView";
 import { registerThreadCounts } from "./grid/threadCounts";
 import { registerLaunch } from "./launch";
 import { LAUNCH_FEATURES } from "./launches/features";
+import { registerMcp } from "./mcp";
 import { registerNsight } from "./nsight";
 import { registerLiteralLaunch } from "./run/configurations";
 import { registerRunTerminal } from "./run/runTerminal";
@@ -41,6 +42,7 @@ const FEATURES: Feature[] = [
   registerArrayViewer,
   registerLiteralLaunch,
   registerRunTerminal,
+  registerMcp,
   ...LAUNCH_FEATURES,
   ...STORE_FEATURES,
   ...FAULT_FEATURES,

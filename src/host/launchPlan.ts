@@ -1,16 +1,18 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { launchErrors } from "../errors/launch";
 import { messageOf, UserError } from "../errors/userError";
 import { windowsErrors } from "../errors/windows";
 import { asRecord } from "../protocol/attributes";
 import type { LaunchConfig } from "../protocol/launch";
+import { startOfFile } from "./binaryFile";
 import { hostCoreBeside } from "./dumpFile";
 import { readEnvFile, type EnvironmentChanges } from "./envFile";
 import { behindPythonShim } from "./python";
 import type { Pipe } from "./remote/link";
 import { autostartPipe, configuredPipe } from "./remote/pipes";
 import { isLinuxPath, withWslSettled, wslPipe } from "./remote/wsl";
+import { shellArguments } from "./shellArguments";
 import { executableAt, findTool, hasFolder, isExecutable, type Environment } from "./toolkit";
 
 /** A configuration with its paths resolved and checked. */
@@ -42,6 +44,28 @@ function findProgram(program: string, cwd: string, env: Environment): string {
   const path = requireFile("program", onPath ?? local, "Build it first, with nvcc -g -G.");
   if (!isExecutable(path)) throw launchErrors.unusablePath("program", path, "it is not executable");
   return behindPythonShim(path, cwd, env);
+}
+
+/** A script, such as torchrun, runs as the system would run it. */
+function withInterpreter(plan: LaunchPlan, program: string): LaunchPlan {
+  const [, interpreter, argument] = /^#![ \t]*(\S+)[ \t]*(.*?)[ \t]*\n/.exec(startOfFile(program, 256) ?? "") ?? [];
+  if (!interpreter) return { ...plan, program };
+  const isByName = basename(interpreter) === "env" && /^\w[\w.-]*$/.test(argument ?? "");
+  const [{ args }, first] = [plan.config, [...(argument && !isByName ? [argument] : []), program]];
+  const path = isByName ? (findTool(argument ?? "", programEnvironment(plan)) ?? "") : interpreter;
+  if (!isExecutable(path))
+    throw launchErrors.unusablePath(
+      "program",
+      program,
+      `its interpreter, ${isByName ? argument : path}, was not found`,
+    );
+  return {
+    ...{ ...plan, program: behindPythonShim(path, plan.cwd, plan.debuggerEnv) },
+    config: {
+      ...plan.config,
+      args: typeof args === "string" ? `${shellArguments(first)} ${args}` : [...first, ...args],
+    },
+  };
 }
 
 /** Nothing for another user's process, or one whose file has been replaced; the debugger then finds what it can. */
@@ -112,7 +136,7 @@ export function planLaunch(given: LaunchConfig): LaunchPlan {
     return { ...plan, program: program && requireFile("program", resolve(cwd, program), fix) };
   }
   if (config.attach) return { ...plan, program: programOfProcess(config.attach.pid, config.program, cwd, debuggerEnv) };
-  if (!config.coreFile) return { ...plan, program: findProgram(config.program ?? "", cwd, debuggerEnv) };
+  if (!config.coreFile) return withInterpreter(plan, findProgram(config.program ?? "", cwd, debuggerEnv));
   // A GPU dump holds its own code and symbols, so the program is not needed.
   const dump = requireFile("coreFile", resolve(cwd, config.coreFile), "Check the path.");
   const named =

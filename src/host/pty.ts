@@ -1,8 +1,9 @@
-import { closeSync, readSync, writeSync } from "node:fs";
+import { closeSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { ReadStream } from "node:tty";
 import { launchErrors } from "../errors/launch";
 import { messageOf } from "../errors/userError";
+import { drainInto } from "./drain";
 import type { Terminal } from "./terminal";
 
 /** node-pty's native part. Its JavaScript `open` also reads the program's side, and so steals the program's input. */
@@ -20,8 +21,6 @@ function loadNative(): NativePty {
 }
 
 const RETRY_INPUT_MS = 10;
-/** More than a terminal buffers, so that a drain ends even when a child of the program prints on. */
-const MAX_DRAIN_READS = 64;
 
 /** A terminal on this machine. Open it after the debugger has started, which would inherit its descriptors. */
 export class Pty implements Terminal {
@@ -55,16 +54,7 @@ export class Pty implements Terminal {
   }
 
   drain(): void {
-    if (this.output.destroyed) return;
-    while (this.output.read() !== null);
-    for (let reads = 0; reads < MAX_DRAIN_READS; reads++) {
-      const chunk = Buffer.allocUnsafe(16384);
-      try {
-        this.output.emit("data", chunk.subarray(0, readSync(this.master, chunk)));
-      } catch {
-        return;
-      }
-    }
+    drainInto(this.output, this.master);
   }
 
   close(): void {

@@ -5,6 +5,10 @@ export interface Terminal {
   readonly path: string;
   /** Set when it cannot become the program's controlling terminal, so that the streams must be redirected to it. */
   readonly inputPath?: string;
+  /** With `inputPath`, where standard error has a place of its own. */
+  readonly errorPath?: string;
+  /** The output needs no showing. */
+  readonly passesOutputOn?: boolean;
   /** It echoes and edits lines. */
   readonly isInteractive: boolean;
   readonly output: Readable;

@@ -3,6 +3,8 @@ export const DEBUG_TYPE = "lanewise";
 
 export const ownId = (name: string): string => `lanewise.${name}`;
 
+export const MCP_PROVIDER = "lanewise.mcp";
+
 export const VIEWS = {
   laneWatch: "lanewise.laneWatch",
   locations: "lanewise.locations",

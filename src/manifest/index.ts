@@ -4,7 +4,7 @@ import { mergeContributions } from "./contributions";
 import { debuggerContributions } from "./debugger";
 import { doctorContributions } from "./doctor";
 import { faultContributions } from "./faults";
-import { DEBUG_TYPE } from "./ids";
+import { DEBUG_TYPE, MCP_PROVIDER } from "./ids";
 import { languageContributions } from "./languages";
 import { nsightActivationEvents } from "./nsight";
 import { viewContributions } from "./views";
@@ -27,5 +27,6 @@ export const manifest = {
     buildContributions,
     doctorContributions,
     windowsContributions,
+    { mcpServerDefinitionProviders: [{ id: MCP_PROVIDER, label: "Lanewise" }] },
   ]),
 };

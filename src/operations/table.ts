@@ -5,7 +5,9 @@ import { array } from "./array";
 import { blocks } from "./blocks";
 import { capture, captured } from "./capture";
 import { debugCopies } from "./debugCopies";
+import { describeStop } from "./describeStop";
 import { diagnosis } from "./diagnosis";
+import { evaluate } from "./evaluate";
 import { find } from "./find";
 import { focus } from "./focus";
 import { ignoreStore } from "./ignoreStore";
@@ -22,6 +24,7 @@ import { reloadKernel } from "./reloadKernel";
 import { runToThread } from "./runToThread";
 import { sass } from "./sass";
 import { saveDump } from "./saveDump";
+import { setBreakpoints } from "./setBreakpoints";
 import { stepping } from "./stepping";
 import { straggler } from "./straggler";
 import { threadsAt } from "./threadsAt";
@@ -34,6 +37,7 @@ const TABLE = [
   ...[focus, across, find, locations, threadsAt, kernels, blocks, warps, lanes, array, memory, sass],
   ...[launches, launchStack, capture, captured, reloadKernel, debugCopies, watch, ignoreStore],
   ...[diagnosis, straggler, triage, saveDump, mapSource, stepping, runToThread, resume, step, pause],
+  ...[setBreakpoints, evaluate, describeStop],
 ];
 
 export const OPERATIONS: Operation[] = TABLE;

@@ -1,3 +1,4 @@
+import type { Streams } from "../host/pipes";
 import type { Fault } from "../protocol/diagnosis";
 import type { Owner } from "./scheduler";
 
@@ -51,6 +52,8 @@ export interface SessionClient {
   progress(title: string, cancellable?: boolean): Progress;
   /** Absent when the client has no terminal to offer. */
   runInTerminal?: (kind: "integrated" | "external", title: string, cwd: string, command: string[]) => Promise<void>;
+  /** For a program that is to have these in place of a terminal. */
+  streams?: Streams;
   /** Starts another session with this attach configuration. Absent when the client cannot. */
   startDebugging?: (configuration: Record<string, unknown>) => Promise<void>;
 }

@@ -142,7 +142,7 @@ export class Session {
     if (dumpView) return dumpView.open(target, plan.cwd, this.client);
     await this.aimAtThread();
     await this.probes.start();
-    await this.explainer.beforeRun();
+    await this.explainer.beforeRun(this.wishes.filters.conditionOf("nan") !== undefined);
     const { attach } = plan.config;
     if (attach) return this.execution.attach((gdb) => attachTo(gdb, target.site, attach.pid), attach.stops);
     try {
@@ -161,6 +161,11 @@ export class Session {
     if (this.ended) return;
     await this.execution.whileHalted((gdb) => this.wishes.filters.apply(gdb, this.target, this.plan.config));
     if (!this.plan.config.noDebug) await this.probes.sync();
+  }
+
+  /** Why no kernel can stop on this machine, if that is known. */
+  get obstacle(): string | undefined {
+    return this.explainer.obstacle;
   }
 
   looksAt(owner: Owner): void {
@@ -250,7 +255,7 @@ export class Session {
     if (this.plan.server) this.execution.pause();
     this.execution.end();
     this.stepProgress?.end();
-    this.breakpoints.onEnded(this.explainer.obstacle);
+    this.breakpoints.onEnded(this.obstacle);
     this.probes.end();
   }
 

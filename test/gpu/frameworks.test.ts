@@ -1,6 +1,6 @@
 // The programs are in test/fixtures/programs/jobs, each with its right answer on its first line.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { launchParent } from "../support/childSessions";
 import { DebugSession } from "../support/debugSession";
@@ -57,15 +57,8 @@ test("a spawned worker stops in its first kernel", async (t) => {
 });
 
 test("two ranks under torchrun, on one GPU, each stop at their fault", async (t) => {
-  const args = [
-    "-m",
-    "torch.distributed.run",
-    "--nproc-per-node=2",
-    "--master-addr=127.0.0.1",
-    job("rank.py"),
-    library(),
-  ];
-  const { next } = await launchParent(t, { program, args });
+  const args = ["--nproc-per-node=2", "--master-addr=127.0.0.1", job("rank.py"), library()];
+  const { next } = await launchParent(t, { program: join(dirname(program), "torchrun"), args });
   const configurations = [await next(), await next()];
   assert.deepEqual(configurations.map(({ name }) => name.slice(0, 6)).sort(), ["Rank 0", "Rank 1"]);
   for (const configuration of configurations) {

@@ -172,6 +172,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
       await step.getByRole("button", { name: "Open the Example Dump" }).click();
       await shows(ui.variables, /^v = /);
       await shows(ui.rows("Where Is Everyone"), /512 threads/);
+      await ui.page.locator(".tab", { hasText: "Welcome" }).click();
       await step.locator(".codicon.complete").waitFor({ state: "attached" });
       await ui.stop();
     },

@@ -13,6 +13,9 @@ editorTest("gutter, F5, and a lane picked from the status bar changes the variab
   await ui.revealing(() => ui.page.keyboard.press("F5"));
   await shows(ui.focusItem, /block \(\d,0,0\)/);
 
+  await shows(ui.rows("Where Is Everyone"), /512 threads/);
+  await ui.webview(".chooser");
+  await ui.showOnly("Variables", "Call Stack", "Breakpoints");
   await ui.focus("block (2,0,0) thread (1,0,0)");
   await shows(ui.variables, /^v = 1056$/);
   await ui.focusItem.click();
@@ -38,6 +41,7 @@ editorTest("the gutter takes a breakpoint in a .cuh file", async (ui) => {
 
 editorTest("the picker checks typed coordinates, and commands move by lane, warp and block", async (ui) => {
   await ui.openDump("tiles");
+  await ui.showOnly("Variables");
   const before = await ui.focusItem.innerText();
   await ui.focusItem.click();
   await shows(ui.quickRows, /Lane 1/);

@@ -40,6 +40,7 @@ editorTest("the GPU view reads nothing while hidden, then opens down to lanes, f
   await shows(rows, /^Device 0.*H100/);
   await shows(rows, /^tiles ?<<<4, 16×16>>> · 4 of 4 blocks resident/);
   assert.ok(ui.requestCount("cuda/kernels") > before);
+  await shows(rows.locator(".highlight"), /^Block \(1,0,0\)\nWarp 0$/);
   await rows.filter({ hasText: "Warp 1" }).click();
   await ui.revealing(() => rows.filter({ hasText: "Lane 4" }).click());
   await shows(ui.focusItem, /block \(1,0,0\) thread \(4,2,0\)/);
@@ -80,7 +81,7 @@ editorTest("registers are grouped, and the Disassembly view shows SASS", async (
   await ui.showOnly("Variables");
   await ui.variables.filter({ hasText: /^Registers/ }).click();
   await shows(ui.variables, /^Predicate/);
-  await ui.variables.filter({ hasText: /^General/ }).click();
+  await ui.variables.filter({ hasText: /^General(?!,)/ }).click();
   await shows(ui.variables, /^R0 = /);
   await ui.showOnly("Call Stack");
   await ui.contextMenu(ui.page.locator(".debug-call-stack .stack-frame").first(), "Open Disassembly View");

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { editorErrors } from "../../errors/editor";
+import { mapSourcePath } from "../../host/sourceMap";
 import { findBySuffix } from "../../host/sourceSearch";
 import { DEBUG_TYPE } from "../../manifest/ids";
 import {
@@ -56,7 +57,10 @@ class SessionSources {
     if (warning) offer("warning", warning, { "Locate Source…": () => this.locate(recorded) });
   }
 
-  onMissing(recorded: string): void {
+  onMissing(path: string): void {
+    // The debugger applies one rule, so a new one must start from the path that was recorded.
+    const rules = Object.entries((this.session.configuration.sourceFileMap ?? {}) as Record<string, string>);
+    const recorded = mapSourcePath(path, Object.fromEntries(rules.map(([from, to]) => [to, from])));
     if (this.shown.has(recorded)) return;
     this.shown.set(recorded, undefined);
     offer("warning", `${recorded} is not on this machine.`, { "Locate Source…": () => this.locate(recorded) });

@@ -56,7 +56,9 @@ export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataPr
     this.changed.fire();
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
+  getTreeItem(given: Row): vscode.TreeItem {
+    // VS Code keeps an id open or closed, also across sessions. With another id, a row follows `startsOpen` again.
+    const row = { ...given, id: `${this.connection.session?.id} ${given.id} ${given.startsOpen}` };
     const focus = {
       command: commandId("focusThread"),
       title: "Focus",
@@ -64,7 +66,7 @@ export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataPr
     };
     if (!row.children) return row.target ? { ...row, command: focus } : row;
     const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
-    const collapsibleState = (this.opened.get(row.id) ?? row.startsOpen) ? Expanded : Collapsed;
+    const collapsibleState = (this.opened.get(given.id) ?? row.startsOpen) ? Expanded : Collapsed;
     // Where a click opens a group, it has a button to focus it.
     return {
       ...row,
@@ -102,7 +104,7 @@ export class StopTree<Shown extends Stop = GpuStop> implements vscode.TreeDataPr
   private reveal(row: Row, generation: number): void {
     if (generation !== this.generation || !this.view.visible) return;
     // A row that a newer stop has replaced meanwhile is no error.
-    this.view.reveal(row, { select: false, expand: row.startsOpen }).then(undefined, () => undefined);
+    this.view.reveal(row, { select: false }).then(undefined, () => undefined);
   }
 
   dispose(): void {

@@ -67,12 +67,13 @@ export class Explainer {
     news.on("breakpointChanged", (reported) => this.histories.get(reported.number)?.noteLocations(reported));
   }
 
-  async beforeRun(): Promise<void> {
+  /** `isGpuAsked`: a filter wants stops in kernels. */
+  async beforeRun(isGpuAsked: boolean): Promise<void> {
     // Lets the command that starts the program go out first.
     this.enqueue(() => setImmediate());
     for (const binding of this.bindings()) this.adopt(binding);
     this.started = true;
-    if (this.plan.config.runTo) this.enqueue(async () => void (await this.machine.check()));
+    if (this.plan.config.runTo || isGpuAsked) this.enqueue(async () => void (await this.machine.check()));
     const mayStopGpu = this.plan.config.breakOnLaunch || this.watched.some(({ isInKernel }) => isInKernel);
     // Under WSL a short program would be over before the registry is read.
     if (mayStopGpu && (hasWindowsDriver(this.plan.debuggerEnv) || mayHaveGpuWithoutPreemption()))

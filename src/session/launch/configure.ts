@@ -93,7 +93,7 @@ export async function prepareProgram(
   gdb: Gdb,
   { config, programEnv }: LaunchPlan,
   program: string,
-  { path, inputPath }: Terminal,
+  { path, inputPath, errorPath = "&1" }: Terminal,
   inherited: Environment,
   preloads?: string,
 ): Promise<void> {
@@ -105,7 +105,7 @@ export async function prepareProgram(
       gdb,
       config.args,
       { ...restored, ...programEnv },
-      inputPath && ` <${inputPath} >${path} 2>&1`,
+      inputPath && ` <${inputPath} >${path} 2>${errorPath}`,
       preloads,
     ),
     inputPath ?? gdb.cli(`set inferior-tty ${path}`),

@@ -5,6 +5,7 @@ import { changeFolder } from "../../gdb/control";
 import type { Gdb } from "../../gdb/gdb";
 import { placeHookForChildren, placeHookHere } from "../../host/hookFiles";
 import { programEnvironment, type LaunchPlan } from "../../host/launchPlan";
+import { Pipes } from "../../host/pipes";
 import { Pty } from "../../host/pty";
 import { driverForJax } from "../../host/python";
 import type { Scratch } from "../../host/scratch";
@@ -50,7 +51,7 @@ async function prepareOwnProgram(
   client: SessionClient,
   resources: Resources,
 ): Promise<void> {
-  const device = far?.terminal ?? new Pty();
+  const device = far?.terminal ?? (client.streams ? new Pipes(resources.scratch, client.streams) : new Pty());
   const terminal = (resources.terminal = new ProgramTerminal(device, client));
   const inherited = far ? { SHELL: far.shell } : plan.debuggerEnv;
   if (hook && !far && plan.config.childProcesses)

@@ -4,6 +4,7 @@ import { Cancelled, debuggingErrors } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
 import { messageOf } from "../../errors/userError";
 import type { LaunchPlan } from "../../host/launchPlan";
+import { withTimeLimit } from "../../host/patience";
 import type { Scratch } from "../../host/scratch";
 import type { Terminal } from "../../host/terminal";
 import { CAN_RELAY, connectTerminal, socketPathIn, type Relay } from "../../host/terminalRelay";
@@ -41,12 +42,13 @@ export class ProgramTerminal {
     this.device.output.on("data", (chunk: Buffer) => {
       if (this.lastChunks.push(chunk) > REMEMBERED_CHUNKS) this.lastChunks.shift();
     });
+    if (this.device.passesOutputOn) return;
     if (!runInTerminal || config.console === "internalConsole" || !this.device.isInteractive || !CAN_RELAY)
       return this.printToConsole();
     const kind = config.console === "externalTerminal" ? "external" : "integrated";
     const start = (command: string[]): Promise<void> => runInTerminal(kind, basename(program), cwd, command);
     try {
-      const patience = AbortSignal.any([signal, AbortSignal.timeout(RELAY_START_LIMIT_MS)]);
+      const patience = withTimeLimit(signal, RELAY_START_LIMIT_MS);
       this.relay = await connectTerminal(this.device, socketPathIn(scratch), start, patience);
     } catch (error) {
       throw signal.aborted ? new Cancelled() : launchErrors.noTerminal(messageOf(error));
