@@ -45,6 +45,8 @@ const FAILED_ASSERT = standIn("failed assert", "read never", {
 
 const TASKS = [{ label: "prepare", type: "shell", command: "echo built first > crash/built" }];
 
+const BRIEFLY = { timeout: 3000 };
+
 /** Adds a folder, configurations and tasks to the shared workspace for one test. */
 function faultTest(name: string, body: (ui: Workbench, crash: string) => Promise<void>) {
   editorTest(name, async (ui) => {
@@ -154,9 +156,14 @@ faultTest("a failed assert offers to run again to its thread", async (ui, crash)
 faultTest("dumps open from the Explorer, ask for an ambiguous source, and lead to a straggler", async (ui, crash) => {
   const explorer = async (name) => {
     const row = (text) => ui.page.locator(".explorer-folders-view .monaco-list-row").filter({ hasText: text }).first();
-    await ui.page.locator(".activitybar .codicon-explorer-view-icon").click();
-    await ui.command("Refresh Explorer");
-    if ((await row(/^crash$/).getAttribute("aria-expanded")) !== "true") await row(/^crash$/).click();
+    // The GPU view, which may still be opening its rows down to the focus, can bring its side bar back.
+    await eventually(async () => {
+      if (!(await row("").isVisible())) await ui.page.locator(".activitybar .codicon-explorer-view-icon").click();
+      await ui.command("Refresh Explorer");
+      const folder = row(/^crash$/);
+      if ((await folder.getAttribute("aria-expanded", BRIEFLY)) !== "true") await folder.click(BRIEFLY);
+      await row(name).hover(BRIEFLY);
+    });
     return row(name);
   };
   cpSync(dump("hang"), join(crash, "${env:HOME} hang.nvcudmp.xz"));

@@ -1,5 +1,6 @@
 import type { Feature } from "../feature";
 import { registerCaptureDump } from "./captureDump";
+import { registerExceptionBox } from "./exceptionBox";
 import { registerOpenDump } from "./openDump";
 import { registerSanitizer } from "./sanitizer";
 import { registerSaveDump } from "./saveDump";
@@ -10,6 +11,7 @@ export const FAULT_FEATURES: Feature[] = [
   registerSanitizer,
   registerStopAdvice,
   registerOpenDump,
+  registerExceptionBox,
   registerSaveDump,
   registerCaptureDump,
   registerSessionSources,

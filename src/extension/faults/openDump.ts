@@ -11,6 +11,7 @@ import { askForFile, offer } from "../prompts";
 import { startLiterally, without, type Launch } from "../run/configurations";
 import { configuredDebugger, configuredSourceMaps } from "../run/workspaceChoices";
 import { nextEvent, registerCommand } from "../workbench";
+import { selectTopFrame } from "./exceptionBox";
 
 const [TAB_OPENS_MS, CLOSE_PATIENCE_MS] = [100, 1000];
 
@@ -63,7 +64,7 @@ async function replaceDumps({ folder, config }: Launch): Promise<void> {
     active.configuration.coreFile === config.coreFile &&
     shown.get(active) === writtenAt(config.coreFile as string)
   )
-    return void (await vscode.commands.executeCommand("workbench.action.debug.callStackTop"));
+    return void (await selectTopFrame());
   await Promise.all([...shown.keys()].map((session) => vscode.debug.stopDebugging(session)));
   const isHidden =
     active && !active.configuration.coreFile && vscode.debug.activeStackItem instanceof vscode.DebugStackFrame;

@@ -24,6 +24,16 @@ export function inProject(name: string, files: object, define: (projectTest: Pro
       await workbench.page.close();
       await removeFolder(folder);
     });
-    define((title, body) => void test(title, () => screenshotOnFailure(workbench.page, title, () => body(workbench))));
+    define((title, body) => {
+      void test(title, async () => {
+        try {
+          await screenshotOnFailure(workbench.page, title, () => body(workbench));
+        } catch (error) {
+          // A session that is left over would fail the next test too.
+          await workbench.stop();
+          throw error;
+        }
+      });
+    });
   });
 }
