@@ -1,8 +1,8 @@
-import type { Frame } from "../gdb/frames";
+import type { CodePlace } from "../protocol/diagnosis";
 
 /** A row of the Call Stack, as far as keeping it goes. */
 export interface Row {
-  place?: Pick<Frame, "function" | "path">;
+  place?: CodePlace;
   /** Frames with source lie above it. */
   isCaller?: boolean;
 }
@@ -26,7 +26,7 @@ export class KeptFrame {
   }
 
   /** How many of these frames lie above it. */
-  countAbove(frames: Frame[]): number {
+  countAbove(frames: CodePlace[]): number {
     return Math.max(
       0,
       frames.findIndex((frame) => isSame(this.place, frame)),

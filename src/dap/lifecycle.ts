@@ -67,14 +67,18 @@ export class Lifecycle {
 
   private async relaunch(args: Record<string, unknown> | undefined, endings: number): Promise<void> {
     if (!args) throw debuggingErrors.notStarted();
+    const relay = this.resources.handOverRelay();
     await this.release();
-    if (this.endings !== endings) throw new Cancelled();
+    if (this.endings !== endings) {
+      relay?.end();
+      throw new Cancelled();
+    }
     for (const { id } of this.current?.hostThreads.known ?? []) this.client.hostThreadChanged(id, "exited");
     const { breakpoints } = this.wishes;
     // Their addresses belonged to the old process. Those on device memory find theirs again.
     for (const each of breakpoints.all) if (each.spec.target.kind === "data") breakpoints.drop(each);
     this.current = this.launching = this.starting = undefined;
-    this.resources = new Resources();
+    this.resources = new Resources(relay);
     this.client.resumed(false);
     await this.launch(args).catch((error: unknown) => {
       this.client.ended();

@@ -19,6 +19,7 @@ import { LAUNCH_FEATURES } from "./launches/features";
 import { registerMcp } from "./mcp";
 import { registerNsight } from "./nsight";
 import { registerLiteralLaunch } from "./run/configurations";
+import { registerRestartedTerminal } from "./run/restartedTerminal";
 import { registerRunTerminal } from "./run/runTerminal";
 import { STORE_FEATURES } from "./stores/features";
 import { registerArrayViewer } from "./values/arrayViewer";
@@ -42,6 +43,7 @@ const FEATURES: Feature[] = [
   registerArrayViewer,
   registerLiteralLaunch,
   registerRunTerminal,
+  registerRestartedTerminal,
   registerMcp,
   ...LAUNCH_FEATURES,
   ...STORE_FEATURES,

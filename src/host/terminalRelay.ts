@@ -3,10 +3,8 @@
  * cannot have it; a relay runs there instead and carries bytes over a socket in a private folder.
  */
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Scratch } from "./scratch";
 import type { Terminal } from "./terminal";
 
@@ -23,51 +21,60 @@ export function socketPathIn(scratch: Scratch): string {
 interface RelayMessage {
   input?: string;
   size?: [columns: number, rows: number];
-  pid?: number;
 }
 
-export interface Relay {
-  write(text: string): void;
-  /** Settles once the terminal is free. An editor opens another for the next run if this one is still busy. */
-  end(): Promise<void>;
-}
+/** The adapter's end. It can serve one run after another, so that a restart keeps its terminal. */
+export class Relay {
+  private terminal: Terminal | undefined;
+  private size: RelayMessage["size"];
 
-const [LEAVING_POLLS, POLL_MS] = [50, 10];
-
-/** The adapter's end. `startRelay` gets the arguments to run in the terminal. */
-export async function connectTerminal(
-  terminal: Terminal,
-  socketPath: string,
-  startRelay: (command: string[]) => Promise<void>,
-  signal: AbortSignal,
-): Promise<Relay> {
-  const server = createServer().listen(socketPath);
-  let relay: number | undefined;
-  try {
-    const [[socket]] = (await Promise.all([
-      once(server, "connection", { signal }),
-      startRelay([process.execPath, __filename, RELAY_FLAG, socketPath]),
-    ])) as [[Socket], void];
+  private constructor(private readonly socket: Socket) {
     // Closing the terminal must not block the program, so its output is dropped from then on.
-    socket.on("close", () => terminal.output.resume());
-    terminal.output.pipe(socket, { end: false });
+    socket.on("close", () => this.terminal?.output.resume());
     createInterface({ input: socket })
       .on("error", () => undefined)
       .on("line", (line) => {
-        const { input, size, pid } = JSON.parse(line) as RelayMessage;
-        relay ??= pid;
-        if (input) terminal.write(Buffer.from(input, "base64"));
-        if (size) terminal.resize(...size);
+        const { input, size } = JSON.parse(line) as RelayMessage;
+        if (input) this.terminal?.write(Buffer.from(input, "base64"));
+        if (size) this.terminal?.resize(...(this.size = size));
       });
-    return {
-      write: (text) => void socket.write(text),
-      async end() {
-        socket.end();
-        for (let left = LEAVING_POLLS; left > 0 && relay && existsSync(`/proc/${relay}`); left--) await sleep(POLL_MS);
-      },
-    };
-  } finally {
-    server.close();
+  }
+
+  /** `startRelay` gets the arguments to run in the terminal. */
+  static async start(
+    socketPath: string,
+    startRelay: (command: string[]) => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<Relay> {
+    const server = createServer().listen(socketPath);
+    try {
+      const [[socket]] = (await Promise.all([
+        once(server, "connection", { signal }),
+        startRelay([process.execPath, __filename, RELAY_FLAG, socketPath]),
+      ])) as [[Socket], void];
+      return new Relay(socket);
+    } finally {
+      server.close();
+    }
+  }
+
+  get isOpen(): boolean {
+    return this.socket.writable;
+  }
+
+  serve(terminal: Terminal): void {
+    this.terminal?.output.unpipe(this.socket);
+    this.terminal = terminal;
+    if (this.size) terminal.resize(...this.size);
+    terminal.output.pipe(this.socket, { end: false });
+  }
+
+  write(text: string): void {
+    if (this.isOpen) this.socket.write(text);
+  }
+
+  end(): void {
+    this.socket.end();
   }
 }
 
@@ -84,7 +91,6 @@ export function runTerminalRelay(socketPath: string): void {
   stdin.on("data", (keys: Buffer) => send({ input: keys.toString("base64") }));
   stdout.on("resize", sendSize);
   sendSize();
-  send({ pid: process.pid });
   socket.pipe(stdout, { end: false });
   socket.on("error", (error) => console.error(`Lanewise lost the program's terminal: ${error.message}`));
   socket.on("close", () => stdout.write("", () => process.exit()));

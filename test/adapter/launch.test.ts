@@ -87,13 +87,15 @@ test("breakpoints and configurationDone may come before launch", async (t) => {
 test("a bad configuration names its attribute", async (t) => {
   const cwd = temporaryFolder(t);
   writeFileSync(join(cwd, "bad.env"), "A=1\noops\n");
-  writeFileSync(join(cwd, "script"), "#!/bin/sh\n", { mode: 0o755 });
+  writeFileSync(join(cwd, "script"), "echo\n", { mode: 0o755 });
+  writeFileSync(join(cwd, "orphan"), "#!/no/shell\n", { mode: 0o755 });
   const cases = [
     [{ args: 3 }, /"args": expected a string or an array/],
     [{ environment: [{ name: "A" }] }, /"environment\[0\]\.value"/],
     [{ onAPIError: "explode" }, /"onAPIError".*hide/],
     [{ program: "/no/such" }, /"program" names \/no\/such, which does not exist/],
     [{ program: join(cwd, "script") }, /"program".*not in executable format/],
+    [{ program: join(cwd, "orphan") }, /"program".*its interpreter, \/no\/shell, was not found/],
     [{ program: undefined, progam: "x" }, /no "program".*"progam".*nearest known one is "program"/],
     [{ cwd: "/no/such" }, /"cwd"/],
     [{ cwd, envFile: "bad.env" }, /"envFile".*line 2/],

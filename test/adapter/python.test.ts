@@ -89,8 +89,7 @@ test("a CuPy kernel's source, deleted before it ever ran, comes from CuPy's cach
   const text = readFileSync(join(PROGRAMS, "tiles.cu"), "utf8");
   const config = { sourceFileMap: { "/src/tiles.cu": `/gone/${name}` }, env: { CUPY_CACHE_DIR: cache }, cwd: cache };
   const session = await DebugSession.openDump(t, "tiles", config);
-  const missing = { source: (await session.top()).source, sourceReference: 0 };
-  assert.match(await session.refusal("source", missing), /CUPY_CACHE_SAVE_CUDA_SOURCE/);
+  assert.match(await textOf(session, (await session.top()).source), /CUPY_CACHE_SAVE_CUDA_SOURCE/);
   writeFileSync(join(cache, name), text);
   const { source } = await session.top();
   assert.ok(source.sourceReference > 0);

@@ -88,9 +88,12 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await stopsWith(ui, /^got = 42$/);
     const terminals = ui.page.locator(".terminal-wrapper");
     const before = await terminals.count();
+    const line = ui.page.locator(".debug-call-stack .line-number");
+    await ui.page.keyboard.press("F10");
+    await shows(line, /^5:/);
     await ui.command("Debug: Restart");
-    await ui.variables.filter({ hasText: "got" }).waitFor({ state: "hidden" });
-    await stopsWith(ui, /^got = 42$/);
+    await shows(line, /^4:/);
+    await shows(ui.page.locator(".tabs-list .monaco-list-row.selected"), /main$/);
     assert.equal(await terminals.count(), before);
     assert.equal(await ui.page.locator(".repl").isVisible(), false);
     await ui.stop();

@@ -61,7 +61,7 @@ async function prepareOwnProgram(
   const preloads = [hook, !far && (await driverForJax(program, programEnvironment(plan)))].filter(Boolean).join(":");
   await Promise.all([
     prepareProgram(gdb, plan, program, device, inherited, preloads),
-    terminal.open(plan, resources.scratch, resources.signal),
+    terminal.open(plan, resources.scratch, resources.signal, resources.keptRelay),
     far && gdb.cli(`set cwd ${far.cwd}`),
   ]);
 }

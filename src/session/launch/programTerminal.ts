@@ -7,7 +7,7 @@ import type { LaunchPlan } from "../../host/launchPlan";
 import { withTimeLimit } from "../../host/patience";
 import type { Scratch } from "../../host/scratch";
 import type { Terminal } from "../../host/terminal";
-import { CAN_RELAY, connectTerminal, socketPathIn, type Relay } from "../../host/terminalRelay";
+import { CAN_RELAY, Relay, socketPathIn } from "../../host/terminalRelay";
 import type { SessionClient } from "../client";
 
 const RELAY_START_LIMIT_MS = 60_000;
@@ -17,7 +17,9 @@ const REMEMBERED_CHUNKS = 16;
 
 /** Where the program reads and writes: a terminal of the editor, or the debug console. Never the MI stream. */
 export class ProgramTerminal {
-  private relay: Relay | undefined;
+  /** The editor's terminal is to serve the next run too. */
+  keepsRelay = false;
+  relay: Relay | undefined;
   private heldBack = "";
   private readonly lastChunks: Buffer[] = [];
 
@@ -37,7 +39,12 @@ export class ProgramTerminal {
     return !this.relay;
   }
 
-  async open({ config, cwd, program = "" }: LaunchPlan, scratch: Scratch, signal: AbortSignal): Promise<void> {
+  async open(
+    { config, cwd, program = "" }: LaunchPlan,
+    scratch: Scratch,
+    signal: AbortSignal,
+    kept?: Relay,
+  ): Promise<void> {
     const { runInTerminal } = this.client;
     this.device.output.on("data", (chunk: Buffer) => {
       if (this.lastChunks.push(chunk) > REMEMBERED_CHUNKS) this.lastChunks.shift();
@@ -49,7 +56,8 @@ export class ProgramTerminal {
     const start = (command: string[]): Promise<void> => runInTerminal(kind, basename(program), cwd, command);
     try {
       const patience = withTimeLimit(signal, RELAY_START_LIMIT_MS);
-      this.relay = await connectTerminal(this.device, socketPathIn(scratch), start, patience);
+      this.relay = kept?.isOpen ? kept : await Relay.start(socketPathIn(scratch), start, patience);
+      this.relay.serve(this.device);
     } catch (error) {
       throw signal.aborted ? new Cancelled() : launchErrors.noTerminal(messageOf(error));
     }
@@ -82,10 +90,10 @@ export class ProgramTerminal {
     this.relay?.write(`\r\n${text.replaceAll("\n", "\r\n")}\r\n`);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.flush();
     this.device.close();
-    await this.relay?.end();
+    if (!this.keepsRelay) this.relay?.end();
   }
 
   /** The terminal turns each newline into CR LF; this undoes that, also when a read ends between the two. */

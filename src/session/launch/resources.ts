@@ -9,6 +9,7 @@ import { hasPendingSignal, statusOf } from "../../host/processStatus";
 import { Link, type Pipe } from "../../host/remote/link";
 import { Scratch } from "../../host/scratch";
 import type { Site } from "../../host/site";
+import type { Relay } from "../../host/terminalRelay";
 import type { ChildProcesses } from "../children/childProcesses";
 import type { ParentLine } from "../children/parentLine";
 import type { SessionClient } from "../client";
@@ -48,6 +49,15 @@ export class Resources {
   private group: number | undefined;
   private lettingGo: Promise<unknown> | undefined;
   private readonly aborter = new AbortController();
+
+  /** `keptRelay` is the editor's terminal, from the run before a restart. */
+  constructor(readonly keptRelay?: Relay) {}
+
+  /** Keeps the editor's terminal from being released. */
+  handOverRelay(): Relay | undefined {
+    if (this.terminal) this.terminal.keepsRelay = true;
+    return this.terminal?.relay;
+  }
 
   /** Aborted on release, which ends a launch that is still waiting for something. */
   get signal(): AbortSignal {
@@ -146,7 +156,8 @@ export class Resources {
     this.pid = this.group = this.debugger = this.link = undefined;
     this.children?.close();
     this.parent?.close();
-    await this.terminal?.close();
+    this.terminal?.close();
+    if (this.terminal?.relay !== this.keptRelay) this.keptRelay?.end();
     this.scratch.remove();
     await this.janitor.finish();
   }

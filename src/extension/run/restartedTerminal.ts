@@ -1,0 +1,18 @@
+/** A restart keeps the program's terminal, which the build before it has just covered with its own. */
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import * as vscode from "vscode";
+import { DEBUG_TYPE } from "../../manifest/ids";
+
+function track(): vscode.DebugAdapterTracker {
+  let title: string | undefined;
+  return {
+    onDidSendMessage(message: DebugProtocol.RunInTerminalRequest | DebugProtocol.RestartResponse) {
+      if ("arguments" in message && message.command === "runInTerminal") title = message.arguments.title;
+      if (message.command === "restart") vscode.window.terminals.findLast(({ name }) => name === title)?.show(true);
+    },
+  };
+}
+
+export function registerRestartedTerminal(): vscode.Disposable[] {
+  return [vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: track })];
+}
