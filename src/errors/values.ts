@@ -25,6 +25,8 @@ export const valueErrors = {
     new ForeignName(
       `${UNKNOWN_NAME} "${name}" in current context. The one in ${owner} is not this code's; write ::${name} for it.`,
     ),
+  listedTwice: (compiler: string) => new AbsentValue(`not known: ${compiler} lists several values under this name`),
+  doubtfulZero: () => new AbsentValue("0, or not known: Numba also shows 0 for a variable that is not in use"),
   noMember: (type: string, name: string) => new MissingMember(`There is no member named ${name} in ${type}.`),
   ambiguousMember: (name: string, base: string) =>
     refuse(`Several bases have a member named ${name}. Say which, as in ${base}::${name}.`),

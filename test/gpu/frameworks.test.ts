@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { launchParent } from "../support/childSessions";
 import { DebugSession } from "../support/debugSession";
-import { compile, lineOf, PROGRAMS } from "../support/programs";
+import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 import { realPython } from "../support/python";
 
 const program = realPython();
@@ -85,5 +85,18 @@ for (const onAPIError of ["stop", undefined]) {
 test("Numba shows no false value", async (t) => {
   const session = await stopIn(t, [job("numba_shared.py")], {}, { [job("numba_shared.py")]: ["store"] });
   assert.doesNotMatch((await session.top()).name, /abi:/);
-  assert.match((await session.locals()).scale.value, /^2$|^<|unavailable|not known/);
+  assert.match((await session.locals()).scale.value, /^2$|^</);
+  assert.equal(await session.value("tile.data[3]"), "103");
+});
+
+test("Triton shows the variables that can be trusted, and each of the others once", async (t) => {
+  const config = { env: { LLVM_EXTRACT_DI_LOCAL_VARIABLES: "1", TRITON_CACHE_DIR: temporaryFolder(t) } };
+  const breakpoints = {
+    [job("triton_fault.py")]: [{ tag: "store", condition: "blockIdx.x == 2 && threadIdx.x == 5" }],
+  };
+  const session = await stopIn(t, [job("triton_fault.py"), "ok"], config, breakpoints);
+  const locals = await session.locals();
+  assert.deepEqual(Object.keys(locals).sort(), ["at", "got", "pid", "where"]);
+  assert.deepEqual([locals.pid.value, locals.at.value], ["2", "261"]);
+  assert.match(locals.got.value, /Triton lists several values/);
 });

@@ -4,10 +4,11 @@ import { Cursor } from "./cursor";
 import { bodiesAround, linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
 import { flowAt, INSTRUCTION_BYTES, knowsArchitecture, type Flow } from "./instructions";
 import { readLineTable, type LineTable } from "./lineTable";
-import { RegisterMap, type RegisterPart } from "./registerMap";
+import { numbaPlace, pythonCompilerOf, tritonPlace, type PythonCompiler } from "./pythonLocations";
+import { RegisterMap } from "./registerMap";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
 import { readSections, SECTION, sectionNamed, SYMBOL_BYTES, type Section } from "./sections";
-import { readLocationList, TrueLocations } from "./trueLocations";
+import { readLocationList, TrueLocations, type Correction } from "./trueLocations";
 
 const FUNCTION_SYMBOL = 2;
 /** The first version of the ELF header that has the architecture in the second byte of its flags. */
@@ -143,18 +144,32 @@ export class Cubin {
     size: number,
     address: bigint,
     isInFrame: (symbol: string) => boolean,
-  ): RegisterPart[] | "lost" | undefined {
+  ): Correction | undefined {
     const code = this.functionAt(address);
     const root = code && this.bodies.get(code.address);
     if (!root) return undefined;
-    const textAt = (at?: number): string => (at === undefined ? "" : new Cursor(this.names.ofBodies, at).text());
     const around = bodiesAround(root, address);
-    const body = around.length === 1 ? root : around.find(({ nameAt }) => isInFrame(textAt(nameAt)));
+    const body = around.length === 1 ? root : around.find(({ nameAt }) => isInFrame(this.textAt(nameAt)));
     const variable = body?.moving.findLast(
-      ({ nameAt, scope }) => (!scope || (scope.start <= address && address < scope.end)) && textAt(nameAt) === name,
+      ({ nameAt, scope }) =>
+        (!scope || (scope.start <= address && address < scope.end)) && this.textAt(nameAt) === name,
     );
-    const entries = variable && readLocationList(this.locationLists, variable.listAt, code.address);
-    return entries && code.trueLocations.correct(entries, size, Number(address - code.address));
+    if (!variable) return undefined;
+    const entries = readLocationList(this.locationLists, variable.listAt, code.address);
+    const [offset, compiler] = [Number(address - code.address), this.pythonCompilerAt(address)];
+    if (compiler === "Triton") return tritonPlace(entries, offset);
+    if (entries.some(({ register }) => !register)) return compiler && "lost";
+    const locations = code.trueLocations;
+    if (compiler) return numbaPlace(locations, { entries, size, isArgument: variable.isArgument }, offset);
+    return locations.correct(entries, size, offset);
+  }
+
+  pythonCompilerAt(address: bigint): PythonCompiler | undefined {
+    return pythonCompilerOf(this.textAt(this.bodies.get(this.functionAt(address)?.address ?? -1n)?.producerAt));
+  }
+
+  private textAt(at: number | undefined): string {
+    return at === undefined ? "" : new Cursor(this.names.ofBodies, at).text();
   }
 
   private stretchesAt(address: bigint): Stretch[] {

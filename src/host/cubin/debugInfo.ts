@@ -9,6 +9,8 @@ export interface Body {
   declared?: SourceLine;
   /** Where in `.debug_info` its name is, mangled if the compiler recorded it so. */
   nameAt?: number;
+  /** The same for the name of the compiler. */
+  producerAt?: number;
   /** Where it was inlined. */
   call?: SourceLine;
   inlined: Body[];
@@ -20,6 +22,7 @@ export interface MovingVariable {
   /** Where its name is in `.debug_info`, and its places in `.debug_loc`. */
   nameAt?: number;
   listAt: number;
+  isArgument: boolean;
   /** Absent in a function's own scope. */
   scope?: { start: bigint; end: bigint };
 }
@@ -27,9 +30,10 @@ export interface MovingVariable {
 const TAG = { unit: 0x11, inlinedCall: 0x1d, function: 0x2e, parameter: 0x05, variable: 0x34, block: 0x0b };
 const WANTED_TAGS = new Set(Object.values(TAG));
 const AT = {
-  ...{ location: 0x02, lineTable: 0x10, start: 0x11, end: 0x12, origin: 0x31, specification: 0x47 },
+  ...{ location: 0x02, lineTable: 0x10, producer: 0x25, start: 0x11, end: 0x12, origin: 0x31, specification: 0x47 },
   ...{ file: 0x3a, line: 0x3b, callFile: 0x58, callLine: 0x59, name: 0x03, mangledName: 0x2007 },
 };
+const TEXTS = new Set([AT.name, AT.mangledName, AT.producer]);
 const FORM = { address: 0x01, string: 0x08, signed: 0x0d, globalReference: 0x10, present: 0x19 };
 /** The size of each other form's number. 0 stands for LEB128. */
 const NUMBER_BYTES: Record<number, number | undefined> = {
@@ -91,6 +95,7 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
   /** For each open entry, the body and the block that it lies in. */
   const open: { body?: Body; scope?: MovingVariable["scope"] }[] = [];
   let files: string[] = [];
+  let producerAt: number | undefined;
   const lineOf = (values: Attributes, file: number, line: number): SourceLine | undefined =>
     values.has(line) ? { path: files[Number(values.get(file))] ?? "", line: Number(values.get(line)) } : undefined;
 
@@ -102,16 +107,18 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
       const textAt = form === FORM.string ? cursor.at : undefined;
       const value = readValue(cursor, form, version);
       // A name in another form would pass for a position.
-      if (textAt !== undefined || (name !== AT.name && name !== AT.mangledName)) values?.set(name, textAt ?? value);
+      if (textAt !== undefined || !TEXTS.has(name)) values?.set(name, textAt ?? value);
     }
     let { body, scope } = (tag === undefined ? open.pop() : open.at(-1)) ?? {};
     const listAt = values?.get(AT.location);
     const start = values?.get(AT.start);
     const end = values?.get(AT.end);
     if (values) entries.set(entryAt, values);
-    if (tag === TAG.unit) files = filesOfUnits.get(Number(values?.get(AT.lineTable))) ?? [];
-    else if (values && typeof listAt === "number") {
-      const variable = { listAt, scope };
+    if (tag === TAG.unit) {
+      files = filesOfUnits.get(Number(values?.get(AT.lineTable))) ?? [];
+      producerAt = Number(values?.get(AT.producer)) || undefined;
+    } else if (values && typeof listAt === "number") {
+      const variable = { listAt, scope, isArgument: tag === TAG.parameter };
       body?.moving.push(variable);
       variables.set(variable, values);
     } else if (tag === TAG.block && typeof start === "bigint" && end !== undefined)
@@ -119,7 +126,7 @@ function readUnit(cursor: Cursor, abbreviationBytes: Buffer, filesOfUnits: Map<n
     else if (values && typeof start === "bigint" && end !== undefined) {
       const siblings = tag === TAG.function ? functions : body?.inlined;
       const call = lineOf(values, AT.callFile, AT.callLine);
-      [body, scope] = [{ start, end: endOf(start, end), call, inlined: [], moving: [] }, undefined];
+      [body, scope] = [{ start, end: endOf(start, end), producerAt, call, inlined: [], moving: [] }, undefined];
       siblings?.push(body);
       bodies.set(body, values);
     }

@@ -48,11 +48,13 @@ export class RegisterMap {
   private readonly stays: Map<string, Stay[]>;
   /** The source of each `mov` to a register. */
   private readonly moves = new Map<string, string[]>();
+  private readonly ptx: string;
 
   constructor(sections: Section[], name: string) {
     const map = sections.find((each) => each.name === ".nv_debug_info_reg_sass");
     this.stays = map ? readStays(map.bytes, name) : new Map<string, Stay[]>();
-    for (const [, target = "", source = ""] of ptxOf(sections, name).matchAll(/\0mov\.\w+\s+(%\w+),\s*([^;]+);/g))
+    this.ptx = ptxOf(sections, name);
+    for (const [, target = "", source = ""] of this.ptx.matchAll(/\0mov\.\w+\s+(%\w+),\s*([^;]+);/g))
       this.moves.set(target, [...(this.moves.get(target) ?? []), source]);
   }
 
@@ -64,6 +66,17 @@ export class RegisterMap {
   carrierOf(register: string): string | undefined {
     const [source, other] = this.moves.get(register) ?? [];
     return source && !other && this.isCarrier(source) ? source : undefined;
+  }
+
+  /** Whether a literal zero can get there by copying alone. */
+  mayBeLiteralZero(register: string): boolean {
+    const sources = new Set([register]);
+    for (const each of sources) for (const source of this.moves.get(each) ?? []) sources.add(source);
+    return [...sources].some((source) => /^0([fdx]0+)?$/i.test(source));
+  }
+
+  isParameter(register: string): boolean {
+    return new RegExp(`\0ld\\.param\\.\\w+\\s+${register},`).test(this.ptx);
   }
 
   /** The lowest part first. Nothing unless all of it is there. `isJumpedTo`: what precedes `offset` need not have run. */

@@ -7,26 +7,29 @@ import { Cursor } from "./cursor";
 import { INSTRUCTION_BYTES, type Flow } from "./instructions";
 import type { RegisterMap, RegisterPart } from "./registerMap";
 
-interface Entry {
+export interface Entry {
   start: number;
   end: number;
   register: string;
 }
 
+/** `lost`: no register is known to hold the value. `doubtsZero`: a zero there may not be the variable's. */
+export type Correction = { parts: RegisterPart[]; doubtsZero?: boolean } | "lost";
+
 const IN_REGISTER = 0x90;
 
-/** Offsets from `base`. Nothing if any place is not a plain PTX register, whose name is written as one number. */
-export function readLocationList(section: Buffer, at: number, base: bigint): Entry[] | undefined {
+/** Offsets from `base`. `register` is empty unless the place is a plain PTX register, whose name is written as one number. */
+export function readLocationList(section: Buffer, at: number, base: bigint): Entry[] {
   const [cursor, entries]: [Cursor, Entry[]] = [new Cursor(section, at), []];
   for (let start, end; ([start, end] = [cursor.address(), cursor.address()]), start || end;) {
     const length = cursor.fixed(2);
     const [operation, ...digits] = section.subarray(cursor.at, (cursor.at += length));
-    if (operation !== IN_REGISTER || digits.findIndex((digit) => digit < 0x80) !== digits.length - 1) return undefined;
+    const isPlain = operation === IN_REGISTER && digits.findIndex((digit) => digit < 0x80) === digits.length - 1;
     const name = digits.reduceRight((number, digit) => (number << 7n) | BigInt(digit & 0x7f), 0n);
     entries.push({
       start: Math.max(0, Number(start - base)),
       end: Number(end - base),
-      register: Buffer.from(name.toString(16), "hex").toString(),
+      register: isPlain ? Buffer.from(name.toString(16), "hex").toString() : "",
     });
   }
   return entries;
@@ -40,7 +43,7 @@ export class TrueLocations {
   constructor(
     private readonly flowAt: (offset: number) => Flow,
     size: number,
-    private readonly registers: RegisterMap,
+    readonly registers: RegisterMap,
   ) {
     for (let offset = 0; offset < size; offset += INSTRUCTION_BYTES) {
       const flow = flowAt(offset);
@@ -49,22 +52,31 @@ export class TrueLocations {
     }
   }
 
-  /** Nothing where the list is right at this offset. `lost`: no register is known to hold the value. */
-  correct(entries: Entry[], size: number, offset: number): RegisterPart[] | "lost" | undefined {
+  /** Nothing where the list is right at this offset. */
+  correct(entries: Entry[], size: number, offset: number): Correction | undefined {
     const { registers } = this;
     const entry = entries.find(({ start, end }) => start <= offset && offset < end);
     const listed = entry?.register;
-    const assignments = new Map(
-      entries.flatMap(({ start, register }) => (registers.isCarrier(register) ? [] : [[start, register]])),
-    );
-    const [only, other] = this.reaching(assignments, offset);
-    const real = other === undefined ? only : this.carrierAhead(assignments, offset);
+    const { real, isAssigned } = this.holderAt(entries, offset);
     // Before its first assignment a variable has no value to get wrong.
-    if (real === listed || only === undefined) return undefined;
-    const parts = real && registers.partsOf(real, size, offset, this.jumps.has(offset) || !this.fallsInto(offset));
-    if (parts) return parts;
+    if (real === listed || !isAssigned) return undefined;
+    const parts = real && this.partsOf(real, size, offset);
+    if (parts) return { parts };
     const isCopied = entry && (this.isOnlyWay(entry.start, offset) || (real && registers.carrierOf(real) === listed));
     return !entry || isCopied ? undefined : "lost";
+  }
+
+  /** `real` is missing where the ways that lead here disagree. */
+  holderAt(entries: Entry[], offset: number): { real?: string; isAssigned: boolean } {
+    const assignments = new Map(
+      entries.flatMap(({ start, register }) => (this.registers.isCarrier(register) ? [] : [[start, register]])),
+    );
+    const [only, other] = this.reaching(assignments, offset);
+    return { real: other === undefined ? only : this.carrierAhead(assignments, offset), isAssigned: !!only };
+  }
+
+  partsOf(register: string, size: number, offset: number): RegisterPart[] | undefined {
+    return this.registers.partsOf(register, size, offset, this.jumps.has(offset) || !this.fallsInto(offset));
   }
 
   private isOnlyWay(from: number, to: number): boolean {

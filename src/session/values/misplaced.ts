@@ -1,17 +1,18 @@
 /** GPU variables that the debug information puts in the wrong register. host/cubin/trueLocations.ts says why. */
+import { isPythonSource } from "../../diagnose/pythonOutline";
 import type { Frame } from "../../gdb/frames";
 import { binaryAt } from "../../gdb/symbols";
 import { evaluateInteger } from "../../gdb/variables";
 import { splitName } from "../../host/copies/names";
 import type { Cubin } from "../../host/cubin/cubin";
 import { INSTRUCTION_BYTES } from "../../host/cubin/instructions";
+import type { PythonCompiler } from "../../host/cubin/pythonLocations";
 import type { RegisterPart } from "../../host/cubin/registerMap";
+import type { Correction } from "../../host/cubin/trueLocations";
 import { modulesOf } from "../execution/gpuModules";
 import { isGpu } from "../scheduler";
 import { sessionFacts } from "./knowledge";
 import type { Reader } from "./reader";
-
-export type Correction = RegisterPart[] | "lost";
 
 /** The debugger names no storage for a variable that moves between registers, and for such a pointer its target's. */
 export function mayMove({ onGpu }: Reader, storage: string | undefined): boolean {
@@ -27,6 +28,12 @@ async function moduleAt({ gdb, context: { stop, owner } }: Reader, address: bigi
   };
   const first = await facts.once(`module ${kernel}`, read);
   return !first || first.functionAt(address) ? first : facts.once(`module ${kernel} ${address}`, read);
+}
+
+export async function pythonCompilerOf(reader: Reader, { path, address }: Frame): Promise<PythonCompiler | undefined> {
+  return reader.onGpu && isPythonSource(path)
+    ? (await moduleAt(reader, address))?.pythonCompilerAt(address)
+    : undefined;
 }
 
 /** Nothing where the debugger reads the right register. */

@@ -3,7 +3,7 @@ import type { Frame } from "../../../gdb/frames";
 import { parseTypeName, spellType, storageOf } from "../../../gdb/typeNames";
 import { printLocals, type Local } from "../../../gdb/variables";
 import { mayMove } from "../misplaced";
-import { isCompilersOwn } from "../names/frameVariables";
+import { isCompilersOwn, pythonName } from "../names/frameVariables";
 import type { Names } from "../names/names";
 import type { Reader } from "../reader";
 import { parsePrinted } from "../scalars";
@@ -11,7 +11,7 @@ import { builtinType } from "../types/builtins";
 import { isNumber } from "../types/type";
 import { isIdentifier } from "../types/witnesses";
 import type { Value } from "../value";
-import { inShownOrder, type Variable } from "../variable";
+import { inShownOrder, unreadable, type Variable } from "../variable";
 import type { Display } from "./display";
 import { numberText } from "./summary";
 
@@ -47,7 +47,7 @@ async function dynamicShared(display: Display, names: Names, { path, line = 0 }:
   const variables = declared.map((name) =>
     display.tryDescribe(name, async () => (await names.value(name, reader)).value, pathTo(name)),
   );
-  return (await Promise.all(variables)).filter(({ unreadable }) => !unreadable);
+  return (await Promise.all(variables)).filter((variable) => !variable.unreadable);
 }
 
 export async function describeLocals(display: Display, names: Names, frame: Frame): Promise<Variable[]> {
@@ -57,6 +57,8 @@ export async function describeLocals(display: Display, names: Names, frame: Fram
   const shown = listed.filter(({ name }) => !isCompilersOwn(name) && !(captures && name === "this"));
   const own = inShownOrder(shown.map((local) => ({ ...local, position: listed.indexOf(local) }))).map(async (local) => {
     const { name, label, isHidden, text, position } = local;
+    const ambiguity = await variables.ambiguityOf(name);
+    if (ambiguity) return isHidden || pythonName(name) !== name ? [] : unreadable(name, ambiguity);
     if (isHidden || !isIdentifier(name))
       return unnamed(display, label, local, async () => (await (prints ??= printLocals(reader.gdb)))[position]);
     const read = async (): Promise<Value> => reader.referent(await variables.stored(local, reader, text));
@@ -71,5 +73,5 @@ export async function describeLocals(display: Display, names: Names, frame: Fram
     Promise.all([...own, ...captured]),
     dynamicShared(display, names, frame),
   ]);
-  return [...described, ...shared.filter(isFree)];
+  return [...described.flat(), ...shared.filter(isFree)];
 }

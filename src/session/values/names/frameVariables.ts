@@ -1,10 +1,12 @@
 /** The variables that a frame's own code declares or captures, and the members that it reaches through `this`. */
 import { debuggingErrors, ignoreRefusal } from "../../../errors/debugging";
+import { valueErrors } from "../../../errors/values";
 import type { Frame } from "../../../gdb/frames";
 import { parseTypeName, storageOf } from "../../../gdb/typeNames";
 import { listLocals, type Local } from "../../../gdb/variables";
+import type { Correction } from "../../../host/cubin/trueLocations";
 import type { Facts } from "../knowledge";
-import { correctionOf, mayMove, readParts, type Correction } from "../misplaced";
+import { correctionOf, mayMove, pythonCompilerOf, readParts } from "../misplaced";
 import type { Field, Reader } from "../reader";
 import { asSpace, isScalar, type RecordType, type Type } from "../types/type";
 import { LAMBDA } from "../types/typeReader";
@@ -17,6 +19,9 @@ const COMPILERS_OWN =
 export function isCompilersOwn(name: string): boolean {
   return COMPILERS_OWN.test(name);
 }
+
+/** Numba lists the later assignments to `total` as `total$1` and so on. */
+export const pythonName = (listed: string): string => listed.replace(/\$\d+$/, "");
 
 export class FrameVariables {
   private listing: Promise<Local[]> | undefined;
@@ -33,9 +38,20 @@ export class FrameVariables {
   }
 
   async declared(name: string): Promise<Local | undefined> {
-    // Many of a kernel's threads are read at one instruction. The host's listing also has the values that are wanted.
-    const locals = await (this.reader.onGpu ? this.here.once("locals", () => this.list()) : this.list());
-    return locals.find((local) => local.name === name);
+    return (await this.declarations()).find((local) => local.name === name);
+  }
+
+  /** Python has no inner scopes, so a name that is listed twice is one variable. This says why it has no value. */
+  async ambiguityOf(name: string): Promise<Error | undefined> {
+    const compiler = await pythonCompilerOf(this.reader, this.frame);
+    if (!compiler) return undefined;
+    const namesakes = (await this.declarations()).filter((local) => pythonName(local.name) === pythonName(name));
+    return namesakes.length > 1 ? valueErrors.listedTwice(compiler) : undefined;
+  }
+
+  /** Many of a kernel's threads are read at one instruction. The host's listing also has the values that are wanted. */
+  private declarations(): Promise<Local[]> {
+    return this.reader.onGpu ? this.here.once("locals", () => this.list()) : this.list();
   }
 
   /** A reference is still one. `printed` is the variable's text from a listing of this job. */
@@ -53,7 +69,8 @@ export class FrameVariables {
     const correction = moves && isScalar(type) ? await this.correctionOf(name, type.size) : undefined;
     if (correction === "lost") return { type, witness: name, place, printed: "<optimized out>", isCorrected: true };
     if (correction) {
-      const bits = reader.isDry ? 1n : BigInt.asUintN(8 * type.size, await readParts(reader, correction));
+      const bits = reader.isDry ? 1n : BigInt.asUintN(8 * type.size, await readParts(reader, correction.parts));
+      if (bits === 0n && correction.doubtsZero) throw valueErrors.doubtfulZero();
       return { type, witness: name, bits, isCorrected: true };
     }
     const isInMemory = address && (type.kind === "record" || type.kind === "array");
@@ -91,6 +108,8 @@ export class FrameVariables {
     const capture = captures?.find((field) => field.name === name);
     if (capture) return { value: await capture.read(), isImplicit: true };
     if (local) {
+      const ambiguity = await this.ambiguityOf(name);
+      if (ambiguity) throw ambiguity;
       const stored = await this.stored(local, reader);
       const value = await reader.referent(stored);
       return { value, isImplicit: reader.onGpu && (value !== stored || !!stored.isCorrected) };
