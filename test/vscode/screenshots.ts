@@ -33,6 +33,10 @@ async function drag(from: [x: number, y: number], to: [x: number, y: number]) {
   await page.mouse.up();
 }
 
+async function hidePanel() {
+  if (await page.locator(".part.panel").isVisible()) await ui.command("View: Toggle Panel Visibility");
+}
+
 async function watch(...expressions: string[]) {
   for (const expression of expressions) {
     await ui.command("Lanewise: Add to Lane Watch");
@@ -77,7 +81,7 @@ async function tiles() {
   await view.getByRole("button", { name: "Warp" }).click();
   await view.getByRole("button", { name: "Table" }).click();
   await ui.command("Lanewise: Remove All from Lane Watch");
-  await ui.command("View: Toggle Panel Visibility");
+  await hidePanel();
 
   await ui.focusItem.click();
   await shows(ui.quickRows, /Lane 1/);
@@ -109,6 +113,7 @@ async function hang() {
   await ui.revealing(() => ui.rows("Where Is Everyone").first().click());
   await page.setViewportSize({ width: 1200, height: 620 });
   await ui.open("faults.cu", 32);
+  await hidePanel();
   await shoot("where-is-everyone", "light");
   await ui.stop();
 }
@@ -119,6 +124,7 @@ async function fault() {
   await ui.openDump("bounds");
   await ui.showOnly("Variables", "Call Stack");
   await shows(page.locator(".exception-widget"), /Usual causes/);
+  await hidePanel();
   await shoot("fault", "dark");
   await ui.stop();
 }
@@ -139,6 +145,7 @@ async function drift() {
   await shows(ui.focusItem, /launch 3001/);
   await shows((await ui.webview("canvas")).locator(".subject"), /launch 3001/);
   await ui.showOnly("Variables", "Launches");
+  await hidePanel();
   const group = (await page.locator(".editor-group-container").last().boundingBox())!;
   await drag([group.x, 400], [1130, 400]);
   await shoot("launches", "dark");
@@ -160,6 +167,7 @@ async function nan() {
   await page.getByRole("button", { name: "Ignore This Place" }).click();
   await ui.command("Debug: Continue");
   await shows(page.locator(".exception-widget"), /stored a NaN/);
+  await hidePanel();
   await shoot("nan", "light");
   await ui.command("Notifications: Clear All Notifications");
   await ui.stop();
@@ -186,6 +194,7 @@ async function clobber() {
   await ui.showOnly("Variables", "Call Stack", "Breakpoints");
   // The tape has no stack of the host's.
   await ui.callStack.filter({ hasText: "(thread 1)" }).locator(".monaco-tl-twistie").click();
+  await hidePanel();
   await shoot("data-breakpoint", "dark");
   await ui.command("Remove All Breakpoints");
   await ui.stop();
@@ -200,8 +209,8 @@ async function icon() {
 
 const wanted = process.argv.slice(2).filter((arg) => !arg.startsWith("--"));
 try {
-  for (const scene of [tiles, hang, fault, clobber, nan, drift, icon])
-    if (wanted.length === 0 || wanted.includes(scene.name)) await scene();
+  for (const [name, scene] of Object.entries({ tiles, hang, fault, clobber, nan, drift, icon }))
+    if (wanted.length === 0 || wanted.includes(name)) await scene();
 } catch (error) {
   await page.screenshot({ path: ".cache/failures/screenshots.png" });
   throw error;
