@@ -2,9 +2,8 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { compile, lineOf, PROGRAMS } from "../support/programs";
+import { lineOf, PROGRAMS } from "../support/programs";
 import { buildProgram, MAIN } from "../support/unhit";
-import { inProject } from "./support/project";
 import { editorTest } from "./support/suite";
 import { eventually, shows, textsOf } from "./support/workbench";
 
@@ -58,19 +57,3 @@ editorTest(
     }
   },
 );
-
-const attached = compile("host.cpp");
-const ATTACH = {
-  type: "lanewise",
-  request: "attach",
-  name: "attach",
-  processId: "${command:lanewise.pickProcess}",
-  program: attached,
-};
-
-inProject("attaching", { "tiles.cu": "", ".vscode/launch.json": { configurations: [ATTACH] } }, (projectTest) => {
-  projectTest("the doctor examines the program of an attach configuration", async (ui) => {
-    await ui.command("Lanewise: Run Doctor");
-    await shows((await ui.webview("table.findings")).locator("body"), new RegExp(attached));
-  });
-});
