@@ -90,4 +90,7 @@ buildHook();
 for (const source of ["finder", "hook/protocol.h"]) cpSync(`src/${source}`, `dist/${source}`, { recursive: true });
 
 const inNativeCode = ["node_modules/node-pty", "node_modules/node-addon-api"];
-writeFileSync("dist/ThirdPartyNotices.txt", noticesOf([...bundledPackages(results), ...inNativeCode]));
+// The MCP SDK comes with these built in, and without their licences. They are installed here for those.
+const inMcpSdk = ["ajv", "ajv-formats", "content-type", "fast-deep-equal", "fast-uri", "json-schema-traverse"];
+const unseen = [...inNativeCode, ...inMcpSdk.map((name) => `node_modules/${name}`)];
+writeFileSync("dist/ThirdPartyNotices.txt", noticesOf([...bundledPackages(results), ...unseen]));

@@ -42,6 +42,8 @@ test("every package that the source maps trace code to has its licence in the no
   const sources = maps.flatMap((map) => JSON.parse(readFileSync(join("dist", map), "utf8")).sources);
   const names = new Set(sources.flatMap((source) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(source)?.[1] ?? []));
   assert.ok(names.has("zod"));
+  // A part of the MCP server's package, under its licence.
+  names.delete("@modelcontextprotocol/core-internal");
   const notices = String(packaged("dist/ThirdPartyNotices.txt")).split(/^={80}\n/m);
   for (const name of [...names, "node-pty"]) {
     const notice = notices.find((text) => text.startsWith(`${name} `));
