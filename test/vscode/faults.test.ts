@@ -203,8 +203,9 @@ faultTest("dumps open from the Explorer, ask for an ambiguous source, and lead t
   writeFileSync(join(crash, "faults.cu"), `${readFileSync(join(ui.folder, "faults.cu"), "utf8")}// Edited.\n`);
   await ui.contextMenu(await explorer("assert.nvcudmp"), "Open GPU Dump");
   await shows(ui.page.locator(".quick-input-title"), /Which file is \/src\/faults.cu/);
+  await shows(ui.page.locator(".exception-widget"), /Warp Assert/);
   await ui.assertKeyboardIn(ui.page.locator(".quick-input-widget"));
-  await ui.page.keyboard.type("crash/\n");
+  await ui.answer("Which file", "crash/");
   await shows(notices(ui), /crash\/faults.cu is not the version that was compiled/);
   await shows(ui.page.locator(".editor-group-container .breadcrumbs-control"), /^crash faults\.cu/);
   await shows(ui.page.locator(".editor-instance .active-line-number"), /^25$/);
@@ -213,6 +214,9 @@ faultTest("dumps open from the Explorer, ask for an ambiguous source, and lead t
   await ui.closeEditors();
   await ui.contextMenu(await explorer("assert.nvcudmp"), "Open GPU Dump");
   await shows(ui.page.locator(".editor-group-container .breadcrumbs-control"), /^crash faults\.cu/);
-  await ui.command("Lanewise: Locate Source");
-  await choose(ui, "Locate Source", "Forget");
+  // An exception box that comes late closes the picker.
+  await eventually(async () => {
+    await ui.command("Lanewise: Locate Source");
+    await ui.quickRows.filter({ hasText: "Forget" }).click(BRIEFLY);
+  });
 });

@@ -18,8 +18,7 @@ function track(connection: Connection, session: vscode.DebugSession): vscode.Deb
 
   async function selectAgain(frames: DebugProtocol.StackFrame[]): Promise<void> {
     const [told, top] = [fault, frames.find(({ source }) => source)];
-    // A source that is not on disk is being asked for, and the question must keep the keyboard.
-    if (!top || top.source?.sourceReference) return;
+    if (!top) return;
     for (let left = TRIES; left > 0; left--) {
       await sleep(RETRY_MS);
       if (fault !== told || connection.session?.id !== session.id) return;

@@ -16,6 +16,7 @@ import { ask, type Connection } from "../connection";
 import { offer, pickUnlessOne } from "../prompts";
 import { nextEvent, registerCommand, reportingFailure } from "../workbench";
 import { forgetSource, keepLocatedSourcesIn, locatedSources, locateSource } from "./locatedSources";
+import { returnKeyboardToQuestions } from "./questionKeyboard";
 
 const [FRAME_PATIENCE_MS, EDITOR_OPENS_MS] = [3000, 300];
 const FORGET = "Forget What I Have Located";
@@ -24,6 +25,7 @@ class SessionSources {
   /** The recorded paths that have come up, and the file that is shown for each. */
   readonly shown = new Map<string, string | undefined>();
   readonly ended = new vscode.CancellationTokenSource();
+  isAsking = false;
   /** One picker would close another, so the questions wait their turn. */
   private questions = Promise.resolve();
 
@@ -48,7 +50,10 @@ class SessionSources {
     );
     this.questions = this.questions.then(async () => {
       await selected.then(() => sleep(EDITOR_OPENS_MS));
-      if (!this.ended.token.isCancellationRequested) await reportingFailure(() => this.locate(recorded, candidates));
+      if (this.ended.token.isCancellationRequested) return;
+      this.isAsking = true;
+      await reportingFailure(() => this.locate(recorded, candidates));
+      this.isAsking = false;
     });
   }
 
@@ -100,6 +105,7 @@ export function registerSessionSources(connection: Connection, context: vscode.E
       const { session, frame: { source } = {} } = connection;
       if (session && source?.path && source.origin === MISSING_SOURCE) sourcesOf(session).onMissing(source.path);
     }),
+    returnKeyboardToQuestions((session) => sourcesOf(session).isAsking),
     vscode.debug.onDidTerminateDebugSession((session) => all.get(session)?.ended.cancel()),
     registerCommand("locateSource", () => chooseAndLocate(connection.stop && sourcesOf(connection.stop.session))),
   ];
