@@ -43,7 +43,7 @@ export class Connection implements vscode.Disposable {
   private readonly debuggers = new WeakMap<vscode.DebugSession, DebuggerEvent>();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly selectedFrame = new SelectedFrame();
-  private readonly frameSelection = new FrameSelection(this.selectedFrame);
+  readonly frameSelection = new FrameSelection(this.selectedFrame);
   /** Moves of the focus follow one another, since each starts from the frame that the last one has selected. */
   private moving: Promise<unknown> = Promise.resolve();
   private readonly subscriptions = [

@@ -8,6 +8,7 @@ import { FAULT_FEATURES } from "./faults/features";
 import type { Feature } from "./feature";
 import { registerFocusCommands } from "./focus/commands";
 import { registerRunToThread } from "./focus/runToThread";
+import { registerStaleFrame } from "./focus/staleFrame";
 import { registerStatusBar } from "./focus/statusBar";
 import { registerFindView } from "./grid/findView";
 import { registerFirstStop } from "./grid/firstStop";
@@ -33,6 +34,7 @@ const FEATURES: Feature[] = [
   registerStatusBar,
   registerFocusCommands,
   registerRunToThread,
+  registerStaleFrame,
   registerLocationsView,
   registerThreadCounts,
   registerGpuView,

@@ -2,7 +2,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { DEBUG_TYPE } from "../manifest/ids";
 
-function outdatesFrames(message: DebugProtocol.Event): boolean {
+export function outdatesFrames(message: DebugProtocol.Event): boolean {
   if (message.event !== "invalidated") return message.event === "stopped";
   return (message as DebugProtocol.InvalidatedEvent).body.areas?.includes("stacks") ?? true;
 }

@@ -1,6 +1,5 @@
 import type { Feature } from "../feature";
 import { registerCaptureDump } from "./captureDump";
-import { registerExceptionBox } from "./exceptionBox";
 import { registerOpenDump } from "./openDump";
 import { registerSanitizer } from "./sanitizer";
 import { registerSaveDump } from "./saveDump";
@@ -11,7 +10,6 @@ export const FAULT_FEATURES: Feature[] = [
   registerSanitizer,
   registerStopAdvice,
   registerOpenDump,
-  registerExceptionBox,
   registerSaveDump,
   registerCaptureDump,
   registerSessionSources,

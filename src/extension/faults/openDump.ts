@@ -7,11 +7,11 @@ import { commandId } from "../../manifest/commands";
 import { DUMP_EDITOR } from "../../manifest/faults";
 import { DEBUG_TYPE } from "../../manifest/ids";
 import type { Connection } from "../connection";
+import { selectTopFrame } from "../focus/frameSelection";
 import { askForFile, offer } from "../prompts";
 import { startLiterally, without, type Launch } from "../run/configurations";
 import { configuredDebugger, configuredSourceMaps } from "../run/workspaceChoices";
 import { nextEvent, registerCommand } from "../workbench";
-import { selectTopFrame } from "./exceptionBox";
 
 const [TAB_OPENS_MS, CLOSE_PATIENCE_MS] = [100, 1000];
 

@@ -11,6 +11,9 @@ import { nextEvent } from "../workbench";
 const SELECT_QUIETLY = "workbench.action.debug.focusProcess";
 const [PATIENCE_MS, RETRY_MS, TRIES] = [3000, 25, 20];
 
+export const selectTopFrame = (): Thenable<unknown> =>
+  vscode.commands.executeCommand("workbench.action.debug.callStackTop");
+
 export class FrameSelection implements vscode.Disposable {
   private readonly sessions = new Set([vscode.debug.activeDebugSession?.id].filter(Boolean));
   private readonly subscriptions = vscode.Disposable.from(
@@ -33,9 +36,14 @@ export class FrameSelection implements vscode.Disposable {
     // The extension sees the adapter's answer a moment before VS Code does.
     for (let left = TRIES; left > 0 && !this.selected.in(session); left--) {
       await sleep(RETRY_MS);
-      if (isQuiet) await vscode.commands.executeCommand(SELECT_QUIETLY);
+      if (isQuiet) await this.selectQuietly();
     }
     if (view && !isQuiet) await vscode.commands.executeCommand(`${view}.focus`);
+  }
+
+  /** The frame of the GPU's focus, whose thread is listed first. */
+  async selectQuietly(): Promise<void> {
+    if (this.sessions.size === 1) await vscode.commands.executeCommand(SELECT_QUIETLY);
   }
 
   dispose(): void {
