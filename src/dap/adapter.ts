@@ -207,7 +207,9 @@ export class Adapter implements SessionClient {
   ): void {
     [this.announcedOwner, this.wasQuiet] = [owner, isQuiet];
     // For these reasons VS Code selects the top frame, played down or not.
-    const hidesReason = this.keptFrame.isSet && /^(step|(function )?breakpoint)$/.test(reason);
+    const losesFrame = this.keptFrame.isSet && /^(step|(function )?breakpoint)$/.test(reason);
+    // And for this one it opens the exception box, which takes the keyboard.
+    const hidesReason = losesFrame || (isQuiet && reason === "exception");
     const threadId = ThreadIds.ofStopped(owner);
     this.connection.event("stopped", {
       reason: hidesReason ? "focus" : reason,

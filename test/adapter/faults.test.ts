@@ -37,6 +37,18 @@ test("a lightweight dump says which memory is absent, and shows no value for it"
   assert.doesNotMatch((await DebugSession.openDump(t, "bounds")).output("console"), /lightweight/);
 });
 
+test("a focus change that leaves the keyboard alone asks for no exception box, and the next one does", async (t) => {
+  const session = await DebugSession.openDump(t, "bounds");
+  await session.request("cuda/focus", { focus: "lane 2", reveal: true, preserveFocus: true });
+  await session.request("cuda/focus", { focus: "lane 3", reveal: true });
+  // Its answer follows the events.
+  await session.request("threads");
+  assert.deepEqual(
+    session.events("stopped").map(({ reason, description }) => [reason, description]),
+    ["exception", "focus", "exception"].map((reason) => [reason, "Warp Illegal Address"]),
+  );
+});
+
 test("sources are found by the longest path suffix", async (t) => {
   const cwd = workspaceWith(t, "faults.cu", "old/faults.cu", "my project/src/faults.cu");
   const session = await DebugSession.openDump(t, "bounds", { cwd, sourceFileMap: {} });

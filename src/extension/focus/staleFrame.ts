@@ -44,8 +44,8 @@ function track(connection: Connection, session: vscode.DebugSession): vscode.Deb
           void selectAgain(message.body.stackFrames);
       } else if (outdatesFrames(message)) {
         // An invalidation is about the thread of the last stop.
-        const { reason, threadId = stack?.threadId, preserveFocusHint } = message.body;
-        stack = { threadId, isNewFault: reason === "exception" && !preserveFocusHint, readsFromTop: [] };
+        const { reason, threadId = stack?.threadId } = message.body;
+        stack = { threadId, isNewFault: reason === "exception", readsFromTop: [] };
       }
     },
   };
