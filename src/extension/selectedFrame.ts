@@ -1,6 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import { DEBUG_TYPE } from "../manifest/ids";
+import { trackSessions } from "./workbench";
 
 export function outdatesFrames(message: DebugProtocol.Event): boolean {
   if (message.event !== "invalidated") return message.event === "stopped";
@@ -15,21 +15,19 @@ export class SelectedFrame implements vscode.Disposable {
   private readonly frames = new WeakMap<vscode.DebugSession, Map<number, DebugProtocol.StackFrame>>();
   private readonly read = new vscode.EventEmitter<vscode.DebugSession>();
   readonly onDidReadStack = this.read.event;
-  private readonly tracking = vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
-    createDebugAdapterTracker: (session) => {
-      const [frames, { read }] = [new Map<number, DebugProtocol.StackFrame>(), this];
-      this.frames.set(session, frames);
-      return {
-        onDidSendMessage(message: DebugProtocol.Event | DebugProtocol.StackTraceResponse) {
-          if ("event" in message) {
-            if (outdatesFrames(message)) frames.clear();
-          } else if (message.command === "stackTrace" && message.success) {
-            for (const frame of message.body.stackFrames) frames.set(frame.id, frame);
-            read.fire(session);
-          }
-        },
-      };
-    },
+  private readonly tracking = trackSessions((session) => {
+    const [frames, { read }] = [new Map<number, DebugProtocol.StackFrame>(), this];
+    this.frames.set(session, frames);
+    return {
+      onDidSendMessage(message: DebugProtocol.Event | DebugProtocol.StackTraceResponse) {
+        if ("event" in message) {
+          if (outdatesFrames(message)) frames.clear();
+        } else if (message.command === "stackTrace" && message.success) {
+          for (const frame of message.body.stackFrames) frames.set(frame.id, frame);
+          read.fire(session);
+        }
+      },
+    };
   });
 
   in(session: vscode.DebugSession): DebugProtocol.StackFrame | undefined {

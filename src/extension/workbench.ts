@@ -3,6 +3,7 @@ import { editorErrors } from "../errors/editor";
 import { messageOf } from "../errors/userError";
 import { commandId, type CommandName } from "../manifest/commands";
 import type { FaultCommand } from "../manifest/faults";
+import { DEBUG_TYPE } from "../manifest/ids";
 import { withoutLinks } from "../protocol/plainText";
 
 export function setContext(key: string, value: boolean): void {
@@ -25,6 +26,11 @@ export function registerCommand<Argument>(
   return vscode.commands.registerCommand(commandId(name), (argument?: Argument) =>
     reportingFailure(() => run(argument)),
   );
+}
+
+/** Listens to the messages of each of Lanewise's sessions. */
+export function trackSessions(track: (session: vscode.DebugSession) => vscode.DebugAdapterTracker): vscode.Disposable {
+  return vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: track });
 }
 
 /** An input box's validator, from a parser that throws. */

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { DOCTOR_COMMANDS } from "../../manifest/doctor";
 import { DEBUG_TYPE } from "../../manifest/ids";
 import { UNHIT_EVENT, type Finding, type UnhitEvent } from "../../protocol/findings";
+import { trackSessions } from "../workbench";
 
 function markerFor(line: number, { id, message, fix, topic }: Finding): vscode.Diagnostic {
   const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
@@ -30,9 +31,7 @@ export function registerUnhitMarkers(): vscode.Disposable[] {
       markers.set(entries);
     }),
 
-    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
-      createDebugAdapterTracker: () => ({ onWillStartSession: () => markers.clear() }),
-    }),
+    trackSessions(() => ({ onWillStartSession: () => markers.clear() })),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length > 0 && markers.has(document.uri)) markers.delete(document.uri);
     }),

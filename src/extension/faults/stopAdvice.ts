@@ -2,7 +2,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { sanitizerErrors } from "../../errors/sanitizer";
-import { DEBUG_TYPE } from "../../manifest/ids";
 import { formatThread, type GpuThread } from "../../protocol/coordinates";
 import type { Barrier, Diagnosis, Fault } from "../../protocol/diagnosis";
 import { STATE_EVENT } from "../../protocol/events";
@@ -11,7 +10,7 @@ import { focusOn } from "../focus/target";
 import { offer, pickUnlessOne } from "../prompts";
 import { endForRerun } from "../run/configurations";
 import { counted, formatPlace } from "../wording";
-import { registerCommand } from "../workbench";
+import { registerCommand, trackSessions } from "../workbench";
 import type { Suspect } from "./problems";
 import { sanitizerCommands } from "./sanitizer";
 
@@ -101,7 +100,7 @@ export function registerStopAdvice(connection: Connection): vscode.Disposable[] 
     };
   };
   return [
-    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: watchStops }),
+    trackSessions(watchStops),
     registerCommand("focusStraggler", () => focusStraggler(connection, true)),
     registerCommand("findExactThread", async () => {
       const stop = connection.requireGpuStop();

@@ -6,10 +6,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import { DEBUG_TYPE } from "../../manifest/ids";
 import { FOCUS_THREAD_ID } from "../../protocol/coordinates";
 import type { Connection } from "../connection";
 import { outdatesFrames } from "../selectedFrame";
+import { trackSessions } from "../workbench";
 import { selectTopFrame } from "./frameSelection";
 
 const [RETRY_MS, TRIES] = [100, 30];
@@ -40,6 +40,7 @@ function track(connection: Connection, session: vscode.DebugSession): vscode.Deb
     },
     onDidSendMessage(message: DebugProtocol.StoppedEvent | DebugProtocol.StackTraceResponse) {
       if (!("event" in message)) {
+        // Only a second reading makes the frame stale.
         if (message.success && stack?.readsFromTop.includes(message.request_seq, 1))
           void selectAgain(message.body.stackFrames);
       } else if (outdatesFrames(message)) {
@@ -52,9 +53,5 @@ function track(connection: Connection, session: vscode.DebugSession): vscode.Deb
 }
 
 export function registerStaleFrame(connection: Connection): vscode.Disposable[] {
-  return [
-    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
-      createDebugAdapterTracker: (session) => track(connection, session),
-    }),
-  ];
+  return [trackSessions((session) => track(connection, session))];
 }

@@ -1,7 +1,7 @@
 /** A restart keeps the program's terminal, which the build before it has just covered with its own. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import { DEBUG_TYPE } from "../../manifest/ids";
+import { trackSessions } from "../workbench";
 
 function track(): vscode.DebugAdapterTracker {
   let title: string | undefined;
@@ -14,5 +14,5 @@ function track(): vscode.DebugAdapterTracker {
 }
 
 export function registerRestartedTerminal(): vscode.Disposable[] {
-  return [vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: track })];
+  return [trackSessions(track)];
 }

@@ -4,7 +4,7 @@ import { Cursor } from "./cursor";
 import { bodiesAround, linesOfBody, linesOfRow, type InlinedLine } from "./inlining";
 import { flowAt, INSTRUCTION_BYTES, knowsArchitecture, type Flow } from "./instructions";
 import { readLineTable, type LineTable } from "./lineTable";
-import { numbaPlace, pythonCompilerOf, tritonPlace, type PythonCompiler } from "./pythonLocations";
+import { compilerNamedBy, numbaPlace, tritonPlace, type PythonCompiler } from "./pythonLocations";
 import { RegisterMap } from "./registerMap";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
 import { readSections, SECTION, sectionNamed, SYMBOL_BYTES, type Section } from "./sections";
@@ -165,7 +165,7 @@ export class Cubin {
   }
 
   pythonCompilerAt(address: bigint): PythonCompiler | undefined {
-    return pythonCompilerOf(this.textAt(this.bodies.get(this.functionAt(address)?.address ?? -1n)?.producerAt));
+    return compilerNamedBy(this.textAt(this.bodies.get(this.functionAt(address)?.address ?? -1n)?.producerAt));
   }
 
   private textAt(at: number | undefined): string {

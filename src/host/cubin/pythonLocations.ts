@@ -3,7 +3,7 @@ import type { Correction, Entry, TrueLocations } from "./trueLocations";
 
 export type PythonCompiler = "Numba" | "Triton";
 
-export function pythonCompilerOf(producer: string): PythonCompiler | undefined {
+export function compilerNamedBy(producer: string): PythonCompiler | undefined {
   return /numba/i.test(producer) ? "Numba" : /triton/i.test(producer) ? "Triton" : undefined;
 }
 
