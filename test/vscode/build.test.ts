@@ -93,6 +93,7 @@ inProject("one file", { "ramp.cu": ramp }, (projectTest) => {
     await shows(line, /^5:/);
     await ui.command("Debug: Restart");
     await shows(line, /^4:/);
+    await stopsWith(ui, /^got = 42$/);
     await shows(ui.page.locator(".tabs-list .monaco-list-row.selected"), /main$/);
     assert.equal(await terminals.count(), before);
     assert.equal(await ui.page.locator(".repl").isVisible(), false);

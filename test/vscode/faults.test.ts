@@ -204,7 +204,8 @@ faultTest("dumps open from the Explorer, ask for an ambiguous source, and lead t
   await ui.contextMenu(await explorer("assert.nvcudmp"), "Open GPU Dump");
   await shows(ui.page.locator(".quick-input-title"), /Which file is \/src\/faults.cu/);
   await shows(ui.page.locator(".exception-widget"), /Warp Assert/);
-  await ui.assertKeyboardIn(ui.page.locator(".quick-input-widget"));
+  // The box takes the keyboard, and the picker gets it back.
+  await eventually(() => ui.assertKeyboardIn(ui.page.locator(".quick-input-widget")), 5000);
   await ui.answer("Which file", "crash/");
   await shows(notices(ui), /crash\/faults.cu is not the version that was compiled/);
   await shows(ui.page.locator(".editor-group-container .breadcrumbs-control"), /^crash faults\.cu/);

@@ -204,8 +204,7 @@ export class Workbench {
   /** Once VS Code has had the time to take it away. */
   async assertKeyboardIn(part: Locator) {
     await sleep(500);
-    const hasIt = () => part.evaluate((element) => element.contains(document.activeElement));
-    await eventually(async () => assert.ok(await hasIt(), "The keyboard has left."), 5000);
+    assert.ok(await part.evaluate((element) => element.contains(document.activeElement)), "The keyboard has left.");
   }
 
   get selectedFrame() {
