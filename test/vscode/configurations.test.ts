@@ -76,8 +76,7 @@ inProject("configured", files, (projectTest) => {
   );
 
   projectTest("a rank gets a session of its own, with the breakpoints set before its first launch", async (ui) => {
-    await ui.quickAccess(`${DRIVER}:${lineOf(DRIVER, "kernel")}`, "libcuda.c");
-    await ui.lineNumber(lineOf(DRIVER, "kernel")).waitFor();
+    await ui.open(DRIVER, lineOf(DRIVER, "kernel"));
     await ui.page.keyboard.press("F9");
     await ui.start("job");
     await ui.showRunView();

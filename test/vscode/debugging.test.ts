@@ -122,10 +122,10 @@ editorTest(
 editorTest("a bad attribute is named, and launch.json completes attributes", async (ui) => {
   await ui.start("misspelt");
   await shows(ui.page.locator(".monaco-dialog-box"), /"args": expected a string or an array/);
-  await ui.page.getByRole("button", { name: "Cancel" }).click();
+  await ui.cancelDialog();
 
   await ui.open(".vscode/launch.json", 6);
-  await ui.page.keyboard.type('"breakOn');
+  await ui.page.keyboard.insertText('"breakOn');
   await ui.suggests("breakOnLaunch");
 });
 

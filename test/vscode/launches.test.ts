@@ -98,8 +98,7 @@ inProject("launches", files, (projectTest) => {
 
   projectTest("an element that is chosen in the array view stops the program when it changes", async (ui) => {
     await ui.closeEditors();
-    await ui.quickAccess(`${LAUNCHER}:${lineOf(LAUNCHER, "allocated")}`, "launcher.c");
-    await ui.lineNumber(lineOf(LAUNCHER, "allocated")).waitFor();
+    await ui.open(LAUNCHER, lineOf(LAUNCHER, "allocated"));
     await ui.page.keyboard.press("F9");
     await ui.start("cells");
     await ui.page.locator(".codicon-debug-stackframe").first().waitFor();
@@ -133,9 +132,7 @@ inProject("launches", files, (projectTest) => {
     await ui.stop();
     await ui.start("drift");
     await shows(ui.focusItem, /No kernel/);
-    await ui.command("Debug Console: Focus on Debug Console View");
-    await ui.page.keyboard.insertText("cuda ignore");
-    await ui.page.keyboard.press("Enter");
+    await ui.typeInDebugConsole("cuda ignore");
     await shows(ui.page.locator(".repl"), /inf in mask/);
     await ui.stop();
     await ui.command("Lanewise: Stop at Ignored Places Again");

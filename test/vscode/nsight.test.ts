@@ -49,7 +49,7 @@ inProject("without-nsight", files, (test) => {
     await ui.stop();
     await ui.start("their QNX");
     await shows(ui.page.locator(".monaco-dialog-box"), /cuda-qnx-gdb was not found/);
-    await ui.page.getByRole("button", { name: "Cancel" }).click();
+    await ui.cancelDialog();
     await ui.command("Lanewise: Run and Capture a Dump on Crash");
     await ui.answer("Run and Capture", "their QNX");
     await shows(notifications(ui), /"their QNX" runs on another machine/);

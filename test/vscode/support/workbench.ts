@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 
@@ -105,10 +105,28 @@ export class Workbench {
     await this.quickInput.press("Enter");
   }
 
+  async cancelDialog() {
+    const dialog = this.page.locator(".monaco-dialog-box");
+    await dialog.getByRole("button", { name: "Cancel" }).click();
+    await dialog.waitFor({ state: "hidden" });
+  }
+
+  /** Waits for the keyboard to be on that line, since until then keys go to another editor or are lost. */
   async open(file: string, line = 1) {
-    // An absolute path needs no file search, which can take long to start.
-    await this.quickAccess(`${join(this.folder, file)}:${line}`, basename(file));
-    await this.lineNumber(line).waitFor();
+    const editor = this.page.locator(`.editor-instance .monaco-editor.focused[data-uri$="/${basename(file)}"]`);
+    const cursor = editor.locator(".active-line-number").getByText(String(line), { exact: true });
+    await eventually(async () => {
+      // An absolute path needs no file search, which can take long to start.
+      await this.quickAccess(`${resolve(this.folder, file)}:${line}`, basename(file));
+      await cursor.waitFor({ timeout: 8000 });
+    });
+  }
+
+  async typeInDebugConsole(text: string) {
+    await this.command("Debug Console: Focus on Debug Console View");
+    await this.page.locator(".repl-input-wrapper .monaco-editor.focused").waitFor();
+    await this.page.keyboard.insertText(text);
+    await this.page.keyboard.press("Enter");
   }
 
   /** Typing asks only once, and an empty list from before the language server started would stay up. */
