@@ -17,6 +17,9 @@ editorTest("two attached ranks stop apart, and the status bar and variables foll
       await shows(ui.variables, new RegExp(`^rank = ${rank}$`));
     }
     await ui.command("Debug: Continue");
+    // After a moment VS Code turns to the session that is still stopped.
+    await shows(ui.variables, /^rank = 80$/);
+    await ui.selectSession("rank (rank 81)");
     await shows(ui.focusItem, /Running/);
     await ui.selectSession("rank (rank 80)");
     await shows(ui.focusItem, /No kernel/);
