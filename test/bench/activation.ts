@@ -1,4 +1,5 @@
 /** How long real VS Code says that the extension took to load and activate, in fresh windows on a .cu file. */
+import { cpSync } from "node:fs";
 import { openWindow, startEditor } from "../vscode/support/server";
 import { eventually, Workbench } from "../vscode/support/workbench";
 import { median, printTable, shown } from "./results";
@@ -8,8 +9,11 @@ const { page: first, folder, logFile, close } = await startEditor();
 const times = [];
 try {
   for (let round = 0; round < rounds; round++) {
-    const page = await openWindow(first, folder);
-    const ui = new Workbench(page, folder, logFile);
+    // A known folder reopens its file at once, and VS Code then counts other extensions' loading as ours.
+    const unknown = `${folder}${round}`;
+    cpSync(folder, unknown, { recursive: true });
+    const page = await openWindow(first, unknown);
+    const ui = new Workbench(page, unknown, logFile);
     await ui.open("tiles.cu");
     await ui.command("Developer: Show Running Extensions");
     const row = page.locator(".runtime-extensions-editor .extension").filter({ hasText: "Lanewise" });
