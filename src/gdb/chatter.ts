@@ -4,6 +4,7 @@ const CHATTER = [
   /^\[(New |Thread |Detaching after|Inferior \d|Switching |Current )/,
   /^(Using host libthread_db|Reading symbols from|Run till exit|Value returned is|Opening GPU coredump)/,
   /^(Thread \d+.* hit |CUDA thread hit )?(Temporary breakpoint|Breakpoint|(application )?kernel entry)\b.*,/,
+  /^(Thread \d+.* hit )?Catchpoint \d+$|^ {2}Inferior loaded |^ {4}\/.*\.so[.\d]*$/,
   /^(Thread \d+.*|Program) (received signal|stopped\.)/,
   /^(Thread \d+.* hit )?(Hardware .*w|W)atchpoint \d+:|^(Old value|New value|Value) = /,
   /^(0x[\da-f]+\t)?\d+\t/,

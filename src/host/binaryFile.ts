@@ -4,6 +4,7 @@ import { open, type FileHandle } from "node:fs/promises";
 export interface Section {
   offset: number;
   size: number;
+  isCompressed?: boolean;
 }
 
 /** Without O_NONBLOCK, opening a named pipe would wait for ever. */

@@ -4,6 +4,7 @@ import { BinaryFile } from "./binaryFile";
 const IDENTITY = Buffer.from("\x7fELF\x02\x01", "latin1");
 const HEADER_BYTES = 64;
 const NO_BITS = 8;
+const COMPRESSED = 0x800;
 
 /** Reads parts of an ELF file. */
 export class ElfFile extends BinaryFile {
@@ -22,7 +23,8 @@ export class ElfFile extends BinaryFile {
     const entries = Array.from({ length: count }, (_, index) => {
       const entry = table.subarray(index * HEADER_BYTES);
       const size = entry.readUInt32LE(4) === NO_BITS ? 0 : Number(entry.readBigUInt64LE(32));
-      return { nameAt: entry.readUInt32LE(0), offset: Number(entry.readBigUInt64LE(24)), size };
+      const isCompressed = (entry.readUInt32LE(8) & COMPRESSED) !== 0;
+      return { nameAt: entry.readUInt32LE(0), offset: Number(entry.readBigUInt64LE(24)), size, isCompressed };
     });
     const names = await this.read(entries[namesIndex] ?? { offset: 0, size: 0 });
     for (const { nameAt, ...section } of entries) {

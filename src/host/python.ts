@@ -8,7 +8,7 @@ import { askTool } from "./toolOutput";
 const ASK_MS = 10_000;
 const DRIVER = "libcuda.so.1";
 
-const isPython = (program: string): boolean => /^python[\d.]*$/.test(basename(program));
+export const isPython = (program: string): boolean => /^python[\d.]*$/.test(basename(program));
 
 /** cuda-gdb sees none of JAX's kernels unless the driver is loaded first. Gives the library to preload, if any. */
 export async function driverForJax(program: string, env: Environment): Promise<string | undefined> {

@@ -193,6 +193,7 @@ export class Session {
     this.execution.hurryCall();
     const { stop: shown, report } = this.execution.requireStopped();
     const stop = shown.endAndRenew();
+    if (!isGpu(owner)) await this.target.symbols.endAt(stop);
     const level = (report.topFrame && (await topFrameOf(stop, report, owner).catch(ignoreUserError))) || 0;
     const from = isGpu(owner) ? await frameOf({ stop, owner, frame: level }).catch(ignoreUserError) : undefined;
     this.requireLive();
@@ -224,8 +225,9 @@ export class Session {
     text: string,
     cancel?: AbortSignal,
   ): Promise<{ output: string; selected?: Owner }> {
-    const { scheduler, site, calls, hook } = this.target;
+    const { scheduler, site, calls, hook, symbols } = this.target;
     context.stop.changes++;
+    await symbols.endAt(context.stop);
     // The command may resume the program.
     await this.probes.prepare(context.stop);
     const motion = await ConsoleRun.of(text, context, this.hostThread);

@@ -45,6 +45,8 @@ export async function listStack(
   first = 0,
   count?: number,
 ): Promise<StackPage> {
+  const { symbols } = stop.target;
+  if (!isGpu(owner) && symbols.isDeferring) await symbols.end(gdb);
   const page = await readPage(gdb, first, count);
   for (const frame of page.frames) stop.frames.set(frameKey({ owner, frame: frame.level }), frame);
   if (first === 0 && page.depth === page.frames.length) stop.depths.set(frameKey({ owner, frame: 0 }), page.depth);

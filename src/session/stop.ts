@@ -5,6 +5,7 @@ import type { News } from "../gdb/gdb";
 import type { Site } from "../host/site";
 import type { PathMap } from "../protocol/pathMap";
 import type { Calls } from "./calls";
+import type { DeferredSymbols } from "./deferredSymbols";
 import type { Hook } from "./hook/hook";
 import type { Job, Scheduler, Selection } from "./scheduler";
 
@@ -18,6 +19,7 @@ export interface Target {
   readonly sources: SourceOutlines;
   readonly site: Site;
   readonly hook: Hook;
+  readonly symbols: DeferredSymbols;
   /** As Windows names it. It runs on this GPU, and its files can be read from here. */
   readonly programInWsl?: string;
   /** False for a dump. */

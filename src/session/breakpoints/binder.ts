@@ -148,7 +148,7 @@ export class Binder {
 
   /** One bad line, condition or hit count fails only its own breakpoint. */
   private async bind(gdb: Gdb, breakpoint: Breakpoint, hits = this.earlierHits.get(breakpoint) ?? 0): Promise<void> {
-    const { live, knowsCuda } = this.target;
+    const { live, knowsCuda, symbols } = this.target;
     const { target, condition, hitCondition } = breakpoint.spec;
     if (target.kind === "device") return;
     this.tried.add(breakpoint);
@@ -157,6 +157,7 @@ export class Binder {
       const stopsAtHit = parseHitCondition(hitCondition);
       const filter = knowsCuda && target.kind !== "data" ? coordinateFilter(condition) : undefined;
       const tree = ownTree(breakpoint.spec);
+      if (symbols.isDeferring) await symbols.provideFor(gdb, target);
       const inserted = await (target.kind === "data"
         ? insertWatchpoint(gdb, target, condition)
         : insertBreakpoint(gdb, target, tree ? undefined : condition));

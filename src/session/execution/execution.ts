@@ -288,6 +288,9 @@ export class Execution {
     run.phase = "halted";
     const stop = new Stop(this.target);
     try {
+      const { symbols } = this.target;
+      // A host breakpoint's condition or message may name any symbol.
+      await (isAtBreakpoint(halt) && !halt.focus ? symbols.endAt(stop) : symbols.admitArrivals(stop));
       const report = await judgeHalt(this.listener, stop, halt, run, this.interrupter.claim(halt));
       await this.runWaitingJobs();
       await this.proceed(stop, run, report ?? (await carryOn(this.listener, stop, halt, run)));

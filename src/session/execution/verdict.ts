@@ -1,5 +1,6 @@
 /** Decides what follows a halt: a stop that the user sees, or the motion's next move. */
 import { STEP_MARK, type Halt } from "../../gdb/halt";
+import { LIBRARIES_LOADED } from "../../gdb/libraries";
 import { formatThread } from "../../protocol/coordinates";
 import type { StopReport } from "../client";
 import { isGpu, sameOwner, type Owner } from "../scheduler";
@@ -48,8 +49,8 @@ export async function carryOn(judges: Judges, stop: Stop, halt: Halt, run: Runni
   if (watchEnded && !halt.focus)
     judges.note("A watchpoint was removed, because the frame that it was tied to has gone.");
   const isStray = !stepping && !(motion instanceof ConsoleRun) && isUnexplained(halt);
-  const cutShort =
-    isAtBreakpoint(halt) || halt.reason === ATTACHED || watchEnded || isStray || halt.signal !== undefined;
+  const isPlanned = halt.reason === ATTACHED || halt.reason === LIBRARIES_LOADED;
+  const cutShort = isAtBreakpoint(halt) || isPlanned || watchEnded || isStray || halt.signal !== undefined;
   if (run.pauseWanted && cutShort) return judges.judgePause(stop, halt);
   const move = await motion.next(stop, halt, cutShort);
   if (move && !motion.stepping) return move;

@@ -7,12 +7,13 @@ import { placeHookForChildren, placeHookHere } from "../../host/hookFiles";
 import { programEnvironment, type LaunchPlan } from "../../host/launchPlan";
 import { Pipes } from "../../host/pipes";
 import { Pty } from "../../host/pty";
-import { driverForJax } from "../../host/python";
+import { driverForJax, isPython } from "../../host/python";
 import type { Scratch } from "../../host/scratch";
 import { Calls } from "../calls";
 import { ChildProcesses } from "../children/childProcesses";
 import { ParentLine } from "../children/parentLine";
 import type { SessionClient } from "../client";
+import { DeferredSymbols } from "../deferredSymbols";
 import { Hook } from "../hook/hook";
 import { Scheduler } from "../scheduler";
 import type { Target } from "../stop";
@@ -34,12 +35,19 @@ export interface Launched {
   repeatNews?: () => void;
 }
 
+function hasCommands({ config }: LaunchPlan): boolean {
+  return [config.initCommands, config.setupCommands, config.preRunCommands].some(({ length }) => length > 0);
+}
+
+/** Frameworks bring the large libraries. A user's own commands may count on any symbol. */
+function defersSymbols(plan: LaunchPlan): boolean {
+  const { program = "", config, pipe, server, dump } = plan;
+  return isPython(program) && !config.attach && !pipe && !server && !dump && !hasCommands(plan);
+}
+
 /** The debugger takes any file of the right name in its own folder for a missing source, so a dump's gets an empty one. */
-function debuggerFolder({ dump, cwd, config }: LaunchPlan, scratch: Scratch): string {
-  const hasCommands = [config.initCommands, config.setupCommands, config.preRunCommands].some(
-    ({ length }) => length > 0,
-  );
-  return dump && !hasCommands ? scratch.path(".") : cwd;
+function debuggerFolder(plan: LaunchPlan, scratch: Scratch): string {
+  return plan.dump && !hasCommands(plan) ? scratch.path(".") : plan.cwd;
 }
 
 async function prepareOwnProgram(
@@ -102,7 +110,7 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   resources.beforeDetach = (gdb) => hook.enter(gdb, "dismissed");
   const target: Target = {
     ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(hook), paths: gdb.paths },
-    ...{ site, sources: new SourceOutlines(), knowsCuda, hook },
+    ...{ site, sources: new SourceOutlines(), knowsCuda, hook, symbols: new DeferredSymbols(gdb) },
     ...{ live: !dump, hasHost: dump?.hasHost ?? true, usesCuda: !!dump, breaksOnLaunch: false },
     programInWsl: config.wsl && far?.program && !server ? gdb.paths.toNear(far.program) : undefined,
   };
@@ -114,6 +122,7 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
     await prepareWindowsProgram(gdb, plan, program, client, resources);
   } else if (program)
     await prepareOwnProgram(gdb, plan, program, far, typeof place === "string" ? place : undefined, client, resources);
+  if (defersSymbols(plan)) await target.symbols.begin(gdb);
   await runCommands(started, "initCommands", config.initCommands, client);
   await runCommands(started, "setupCommands", config.setupCommands, client);
   if (server) await loadConfiguredImage(started, plan);

@@ -9,6 +9,7 @@ import { hookErrors } from "../../errors/copies";
 import type { Commands } from "../../gdb/commands";
 import type { Site } from "../../host/site";
 import { Calls } from "../calls";
+import { DeferredSymbols } from "../deferredSymbols";
 import { Hook } from "../hook/hook";
 import { Scheduler } from "../scheduler";
 import { Stop, type Target } from "../stop";
@@ -49,6 +50,7 @@ export async function rehearse(real: Gdb, site: Site): Promise<void> {
       calls: new Calls(hook),
       site,
       hook,
+      symbols: new DeferredSymbols(real),
       scheduler: new Scheduler(real),
       sources: new SourceOutlines(),
     },
