@@ -26,6 +26,8 @@ export const valueErrors = {
       `${UNKNOWN_NAME} "${name}" in current context. The one in ${owner} is not this code's; write ::${name} for it.`,
     ),
   listedTwice: (compiler: string) => new AbsentValue(`not known: ${compiler} lists several values under this name`),
+  untyped: (compiler: string) => new AbsentValue(`not known: ${compiler} records no type that tells how to read it`),
+  filledArray: () => new AbsentValue("not known: Numba fills an array that is not in use with zeros"),
   doubtfulZero: () => new AbsentValue("0, or not known: Numba also shows 0 for a variable that is not in use"),
   noMember: (type: string, name: string) => new MissingMember(`There is no member named ${name} in ${type}.`),
   ambiguousMember: (name: string, base: string) =>

@@ -10,8 +10,8 @@ export async function haltAtLoads(gdb: Controls): Promise<number> {
 }
 
 export async function readSymbolsOf(gdb: Commands, libraries: string[]): Promise<void> {
-  // A pattern that matches one library too many does no harm.
-  const patterns = libraries.map((path) => `${path.replace(/[^\w/-]+/g, ".*")}$`);
+  // The debugger takes patterns, in which a character beyond ASCII may count as several.
+  const patterns = libraries.map((path) => `${path.replace(/[^\w/-]/gu, (odd) => (odd > "~" ? ".*" : "."))}$`);
   await Promise.all(patterns.map((pattern) => gdb.cli(`sharedlibrary ${pattern}`)));
 }
 

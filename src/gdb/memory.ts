@@ -1,9 +1,10 @@
-import { DebuggerRefusal, ignoreRefusal } from "../errors/debugging";
+import { DebuggerRefusal, ignoreRefusal, keepRefusal } from "../errors/debugging";
 import { remoteErrors } from "../errors/remote";
 import { textOf, textsOf, tuplesOf } from "../mi/records";
 import { formatAddress } from "../protocol/hex";
 import type { Commands } from "./commands";
 import { evaluate } from "./variables";
+import { SPACE_NAME_TAKEN } from "./wording";
 
 /** The most that one command reads, which takes about 8 ms. */
 export const MAX_VALUE_BYTES = 1024 * 1024;
@@ -38,7 +39,19 @@ interface Files {
 const inaccessible = (address: bigint): Error =>
   new DebuggerRefusal(`Cannot access memory at address ${formatAddress(address)}`);
 
-export async function readAsText(gdb: Commands, space: string, address: bigint, count: number): Promise<Buffer> {
+/** Constant memory has the same address in global memory, which serves where the program has a `namespace constant`. */
+function orAsGlobal(space: string, read: (space: string) => Promise<Buffer>): Promise<Buffer> {
+  return read(space).catch((error: unknown) => {
+    if (space === "constant" && keepRefusal(error).message === SPACE_NAME_TAKEN) return read("global");
+    throw error;
+  });
+}
+
+export function readAsText(gdb: Commands, space: string, address: bigint, count: number): Promise<Buffer> {
+  return orAsGlobal(space, (through) => readWords(gdb, through, address, count));
+}
+
+async function readWords(gdb: Commands, space: string, address: bigint, count: number): Promise<Buffer> {
   const width = count % WORD_BYTES === 0 ? WORD_BYTES : 1;
   const reply = await gdb.mi("-data-read-memory", pointerTo(space, address), "x", `${width}`, "1", `${count / width}`);
   const words = textsOf(tuplesOf(reply.memory)[0]?.data).filter((word) => word.startsWith("0x"));
@@ -66,7 +79,9 @@ async function readThroughFile(
   count: number,
   files: Files,
 ): Promise<Buffer> {
-  const bytes = await readDump(gdb, "value", `*${pointerTo(space, address)}@0x${count.toString(16)}`, files);
+  const bytes = await orAsGlobal(space, (through) =>
+    readDump(gdb, "value", `*${pointerTo(through, address)}@0x${count.toString(16)}`, files),
+  );
   if (bytes.length !== count) throw remoteErrors.transferCutShort();
   return bytes;
 }

@@ -16,8 +16,13 @@ export interface TypeName {
 const SPACE_WORD = /@(\w+) ?/g;
 const QUALIFIER = String.raw`(?:const|volatile|restrict|__restrict(?:__)?|@\w+)\b`;
 const POINTER = new RegExp(String.raw`^\s*((?:[\w:]+::)?\*|&&?)((?:\s*${QUALIFIER})*)`);
+/** Numba's name for a type is followed by LLVM's, as in `UniTuple(int64 x 2) ([2 x i64])`. */
+const NUMBA_NAME = String.raw`(?<=\w)\(.*\) \([{[].*[}\]]\)`;
 /** What may hold stars and brackets that say nothing about the type itself. */
-const NESTING = /\(anonymous namespace\)|decltype ?\(nullptr\)|__attribute__ ?\(\(.*\)\)|->|[<>{}]/g;
+const NESTING = new RegExp(
+  String.raw`\(anonymous namespace\)|decltype ?\(nullptr\)|__attribute__ ?\(\(.*\)\)|${NUMBA_NAME}|->|[<>{}]`,
+  "g",
+);
 
 /** The same length, with template arguments and bodies blanked. */
 export function masked(text: string): string {

@@ -5,7 +5,6 @@ import type { News } from "../gdb/gdb";
 import { haltAtLoads, readAllSymbols, readSymbolsOf } from "../gdb/libraries";
 import { sourcesOfBulkyLibrary } from "../host/bulkyLibrary";
 import type { Job } from "./scheduler";
-import { forgetKnowledge } from "./values/knowledge";
 
 interface Halted {
   read(job: Job<void>): Promise<void>;
@@ -22,7 +21,11 @@ export class DeferredSymbols {
   private readonly deferred = new Map<string, Buffer>();
   private readonly wantedSources = new Set<string>();
 
-  constructor(private readonly news: News) {}
+  constructor(
+    private readonly news: News,
+    /** Names may now mean something else. */
+    private readonly onRead: () => void,
+  ) {}
 
   /** Before the program starts. */
   async begin(gdb: Controls): Promise<void> {
@@ -60,7 +63,7 @@ export class DeferredSymbols {
     if (catchpoint === undefined) return;
     [this.catchpoint, this.arrived.length] = [undefined, 0];
     this.deferred.clear();
-    forgetKnowledge(this.news);
+    this.onRead();
     await readAllSymbols(gdb, catchpoint);
   }
 
@@ -74,7 +77,7 @@ export class DeferredSymbols {
 
   private async read(gdb: Commands, libraries: string[]): Promise<void> {
     for (const path of libraries) this.deferred.delete(path);
-    if (libraries.length > 0) forgetKnowledge(this.news);
+    if (libraries.length > 0) this.onRead();
     await readSymbolsOf(gdb, libraries);
   }
 }

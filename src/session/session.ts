@@ -287,8 +287,8 @@ export class Session {
     news.on("libraryLoaded", (path) => (target.usesCuda ||= /\/libcuda\.so/.test(path)));
     news.on("message", (line) => {
       const hidesFailures = this.plan.config.onAPIError === "hide";
-      if (!this.explainer.hides(line) && !this.judge.apiMessages.folds(line, hidesFailures))
-        client.print("console", line);
+      if (this.explainer.hides(line)) return;
+      for (const shown of this.judge.apiMessages.admit(line, hidesFailures)) client.print("console", shown);
     });
     resources.terminal?.onOutput((text) => this.explainer.onProgramOutput(text));
     news.on("halted", (halt) => this.prefetch.onHalted(halt));

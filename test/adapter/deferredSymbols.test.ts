@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { DebugSession } from "../support/debugSession";
@@ -25,11 +25,16 @@ async function launchAndWait(t, library) {
 }
 
 test("a run that never stops on the host reads no large library's symbols, and says nothing of it", async (t) => {
-  const logFile = join(temporaryFolder(t), "trace.log");
-  const session = await DebugSession.launch(t, { ...script(bare, [WORK]), logFile }, { "workers.cpp": ["first"] });
+  // As PyTorch's, the small one's name is the start of the large one's.
+  const folder = temporaryFolder(t, "c++ [é] ");
+  const [logFile, large, small] = ["trace.log", "libown_cpu.so", "libown.so"].map((name) => join(folder, name));
+  copyFileSync(bare, large);
+  copyFileSync(kernelLibrary(), small);
+  const config = { program: realPython(), args: ["-c", `${LOAD}; ${WORK}`, large, small], logFile };
+  const session = await DebugSession.launch(t, config, { "workers.cpp": ["first"] });
   assert.equal(await session.finish(false), 0);
-  const read = readFileSync(logFile, "utf8").match(/(?<=Reading symbols from )\S+(?=\.\.\.)/g);
-  assert.deepEqual([read.includes(kernelLibrary()), read.includes(bare)], [true, false]);
+  const read = readFileSync(logFile, "utf8").match(/(?<=Reading symbols from .*)libown\w*\.so/g);
+  assert.deepEqual(read, ["libown.so"]);
   assert.equal(session.output("console"), "The program exited with code 0.\n");
   assert.deepEqual(session.events("continued"), []);
 });

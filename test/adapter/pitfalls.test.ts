@@ -163,3 +163,10 @@ test("a halt inside the driver that has no reason is no stop", async (t) => {
   await session.finish(false);
   assert.deepEqual(session.events("stopped"), []);
 });
+
+test("constant memory is read beside a namespace of that name", async (t) => {
+  const initCommands = [`add-symbol-file ${compile("spaceNames.cpp", ["-shared", "-fPIC"])}`];
+  const session = await DebugSession.openDump(t, "tiles", { initCommands });
+  await assert.rejects(session.type("-exec print (@constant char*)0"), /syntax error/);
+  assert.equal(await session.value("coeff"), "constant {1, 2, 3, 4}");
+});

@@ -56,6 +56,10 @@ export class BareDebugger implements Side {
 
   async threadsAndStack() {
     await this.send("-thread-info");
+    await this.send("-stack-list-frames 0 0");
+  }
+
+  async restOfStack() {
     await this.send("-stack-list-frames");
   }
 

@@ -88,7 +88,11 @@ export class DebugAdapter implements Side {
 
   async threadsAndStack() {
     await this.request("threads");
-    await this.stack();
+    await this.stack(1);
+  }
+
+  async restOfStack() {
+    await this.request("stackTrace", { threadId: this.threadId, startFrame: 1, levels: 19 });
   }
 
   async locals() {

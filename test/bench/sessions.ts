@@ -31,6 +31,7 @@ async function start(results: Results, side: Side, job: Job) {
 async function startAndLook(results: Results, side: Side, job: Job) {
   await start(results, side, job);
   await results.time("Threads, stack and locals, first stop", side, () => look(side), hasLocals);
+  await results.time("The rest of the stack, first stop", side, () => side.restOfStack());
 }
 
 export const reads: Session = async (results, side, job) => {

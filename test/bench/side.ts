@@ -18,7 +18,9 @@ export interface Side {
   /** Everything before the program runs. */
   load(job: Job): Promise<void>;
   runToStop(): Promise<void>;
+  /** As VS Code does at first: the top frame alone. */
   threadsAndStack(): Promise<void>;
+  restOfStack(): Promise<void>;
   /** The names of the innermost frame's variables. */
   locals(): Promise<string[]>;
   evaluate(expression: string): Promise<string>;

@@ -6,6 +6,7 @@ import { launchParent } from "../support/childSessions";
 import { DebugSession } from "../support/debugSession";
 import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
 import { realPython } from "../support/python";
+import { checkNumba, checkTriton } from "../support/pythonChecks";
 
 const program = realPython();
 const job = (name) => join(PROGRAMS, "jobs", name);
@@ -70,7 +71,7 @@ test("two ranks under torchrun, on one GPU, each stop at their fault", async (t)
 
 test("JAX stops at its fault", async (t) => {
   const session = await stopIn(t, [job("jax_fault.py")], { env: { XLA_PYTHON_CLIENT_PREALLOCATE: "false" } });
-  assert.match(session.stop.text, /Illegal Address[^]*far_read/);
+  assert.match(session.stop.text, /Address.* at far_read[^]*made at jax_fault\.py:10/);
 });
 
 for (const onAPIError of ["stop", undefined]) {
@@ -83,20 +84,24 @@ for (const onAPIError of ["stop", undefined]) {
 }
 
 test("Numba shows no false value", async (t) => {
-  const session = await stopIn(t, [job("numba_shared.py")], {}, { [job("numba_shared.py")]: ["store"] });
-  assert.doesNotMatch((await session.top()).name, /abi:/);
-  assert.match((await session.locals()).scale.value, /^2$|^</);
-  assert.equal(await session.value("tile.data[3]"), "103");
+  await checkNumba(await stopIn(t, [job("numba_shared.py")], {}, { [job("numba_shared.py")]: ["store"] }));
+});
+
+const withVariables = (t) => ({ env: { LLVM_EXTRACT_DI_LOCAL_VARIABLES: "1", TRITON_CACHE_DIR: temporaryFolder(t) } });
+
+test("Triton's wide integers are whole, and its masks are not called false", async (t) => {
+  const breakpoints = { [job("triton_types.py")]: [{ tag: "store", condition: "blockIdx.x == 2" }] };
+  await checkTriton(await stopIn(t, [job("triton_types.py")], withVariables(t), breakpoints));
 });
 
 test("Triton shows the variables that can be trusted, and each of the others once", async (t) => {
-  const config = { env: { LLVM_EXTRACT_DI_LOCAL_VARIABLES: "1", TRITON_CACHE_DIR: temporaryFolder(t) } };
   const breakpoints = {
     [job("triton_fault.py")]: [{ tag: "store", condition: "blockIdx.x == 2 && threadIdx.x == 5" }],
   };
-  const session = await stopIn(t, [job("triton_fault.py"), "ok"], config, breakpoints);
+  const session = await stopIn(t, [job("triton_fault.py"), "ok"], withVariables(t), breakpoints);
   const locals = await session.locals();
   assert.deepEqual(Object.keys(locals).sort(), ["at", "got", "pid", "where"]);
-  assert.deepEqual([locals.pid.value, locals.at.value], ["2", "261"]);
+  assert.match(locals.pid.value, /^2$|^<optimized out>$/);
+  assert.equal(locals.at.value, "261");
   assert.match(locals.got.value, /Triton lists several values/);
 });

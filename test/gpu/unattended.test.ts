@@ -47,5 +47,5 @@ test("an agent finds what overwrote the limit, and then the NaN", async (t) => {
   assert.match(await call("run"), /from 42 to 750 .* launch 1502/);
   await call("set_breakpoints", { stopOn: ["nan"] });
   assert.match(await call("run"), /launch 3001, block \(3038,0,0\) thread \(49,0,0\)/);
-  assert.match(await call("read_across", { expression: "v" }), /nan in 1: \(49,0,0\)/);
+  assert.match(await call("read_across", { expression: "v" }), /nan\S* in 1: \(49,0,0\)/);
 });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { compile, lineOf, PROGRAMS } from "../support/programs";
 import { realPython } from "../support/python";
 import { inProject } from "../vscode/support/project";
+import { editor } from "../vscode/support/suite";
 import { eventually, shows } from "../vscode/support/workbench";
 
 const ATTACH_MS = 90_000;
@@ -16,13 +17,15 @@ const library = compile(kernel, ["-shared", "-Xcompiler", "-fPIC"]);
 const SCRIPT = ["import ctypes, sys", "step = 1", "status = ctypes.CDLL(sys.argv[1]).run_fill(step)", "print(status)"];
 const script = { type: "debugpy", request: "launch", python, program: "${workspaceFolder}/fill.py", args: [library] };
 
+const processId = "${command:lanewise.debugpyProcess}";
+
 const files = {
   "fill.py": SCRIPT.join("\n"),
   ".vscode/settings.json": { "lanewise.clangd.mode": "off", "lanewise.showKernelCodeLens": false },
   ".vscode/launch.json": {
     configurations: [
       { name: "script", ...script },
-      { name: "beside", type: "lanewise", request: "attach", processId: "${command:lanewise.debugpyProcess}" },
+      { name: "beside", type: "lanewise", request: "attach", processId, logFile: editor.logFile },
     ],
     compounds: [{ name: "together", configurations: ["script", "beside"], stopAll: true }],
   },

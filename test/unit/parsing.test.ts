@@ -130,12 +130,33 @@ test("harmless and repeated API warnings are folded, and never taken for a cause
   const messages = new ApiMessages();
   const lines = ["Too many threads", "No CUDA context is current to the calling thread", "Too many threads"];
   assert.deepEqual(
-    lines.map((line) => messages.folds(`warning: Cuda Driver error detected: ${line}\n`)),
-    [false, true, true],
+    lines.map((line) => messages.admit(`warning: Cuda Driver error detected: ${line}\n`, false).length),
+    [1, 0, 0],
   );
   assert.equal(
     messages.describe("Cuda Runtime API error detected: f returned e"),
     "f returned e\nThe driver says: Too many threads",
   );
   assert.match(messages.foldedNote, /^2 harmless or repeated/);
+});
+
+test("NCCL's trial of a kernel for another GPU is folded, and the same failure of the user's kernel is not", () => {
+  const noImage = "returned cudaErrorNoKernelImageForDevice(CUresult=209): no kernel image is available";
+  const failureOf = (kernel) => [
+    ...[
+      "Error handling fatbinary, to get more information",
+      "No available relocatable PTX entries for GPU",
+      "No device code available for GPU ISA 90",
+      `Kernel (${kernel}) cannot be found in library due to compilation error`,
+      "Returning 209 (CUDA_ERROR_NO_BINARY_FOR_GPU) from cuLibraryGetKernel",
+    ].map((text) => `warning: Cuda Driver error detected: ${text}\n`),
+    ...["cudaFuncGetAttributes", "cudaGetLastError"].map(
+      (call) => `warning: Cuda Runtime API error detected: ${call} ${noImage}\n`,
+    ),
+  ];
+  const messages = new ApiMessages();
+  const after = (lines) => [lines.flatMap((line) => messages.admit(line, false)), messages.isHarmless(lines.at(-1))];
+  const trial = failureOf("_Z47ncclSymkDevKernel_ReduceScatter_LDMC_sum_f8e4m321ncclSymkDevWorkArgs4K");
+  assert.deepEqual(after(trial), [[], true]);
+  assert.deepEqual(after(failureOf("_Z4fillPfi")), [failureOf("_Z4fillPfi"), false]);
 });

@@ -20,7 +20,12 @@ async function afterScopeEnds(place) {
   );
   const list = new BreakpointList();
   const gdb = new Gdb({ stdin, stdout }, SAME_PATHS);
-  const binder = new Binder({ news: gdb, scheduler: new Scheduler(gdb), live: true } as any, list, undefined, () => {});
+  const binder = new Binder(
+    { news: gdb, scheduler: new Scheduler(gdb), symbols: {}, live: true } as any,
+    list,
+    undefined,
+    () => {},
+  );
   const tiedTo = { thread: 1, callers: 0, variable: "count" };
   list.replace("data", [{ target: { kind: "data", pointerType: "int *", address: "0x10", access: "write", tiedTo } }]);
   await binder.sync(gdb);

@@ -8,7 +8,7 @@ import { ownerOf } from "../execution/motions";
 import type { Owner } from "../scheduler";
 import { framesUnderDriver, userFrameLevel } from "../stack";
 import type { Stop } from "../stop";
-import { ApiMessages, isHarmless, probingLibrary } from "./apiErrors";
+import { ApiMessages, probingLibrary } from "./apiErrors";
 import { readFault } from "./fault";
 import { readBarriers } from "./hang";
 
@@ -45,7 +45,7 @@ export class FaultJudge {
     if (exception) return exception;
     if (name !== "CUDA API ERROR")
       return { reason: "exception", owner, exceptionName: name, description: meaning, text: `${name}: ${meaning}` };
-    if (isHarmless(meaning) || (await this.isProbe(stop, owner, meaning))) return undefined;
+    if (this.apiMessages.isHarmless(meaning) || (await this.isProbe(stop, owner, meaning))) return undefined;
     const exceptionName = /returned (\w+)/.exec(meaning)?.[1] ?? name;
     const [text, topFrame] = [this.apiMessages.describe(meaning), await userFrameLevel(stop, owner)];
     return this.announced({ reason: "exception", owner, exceptionName, description: "CUDA API error", text, topFrame });

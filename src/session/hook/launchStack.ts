@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { ignoreRefusal } from "../../errors/debugging";
 import type { GpuThread } from "../../protocol/coordinates";
 import type { LaunchFrame, LaunchInfo, LaunchStack } from "../../protocol/launches";
-import { kernelById } from "../grid/residency";
+import { kernelOf } from "../grid/residency";
 import type { Stop } from "../stop";
 import { callerAt } from "./hostCallers";
 import { launchOfKernel } from "./launchNumbers";
@@ -94,7 +94,7 @@ export async function stackOfLaunch(stop: Stop, launch: number): Promise<LaunchS
 export async function launchStackOf(stop: Stop, thread: GpuThread | undefined): Promise<LaunchStack | undefined> {
   if (stop.target.hook.whyAbsent) return undefined;
   const possible = thread
-    ? [await launchOfKernel(stop, await kernelById(stop, thread.kernel))]
+    ? [await launchOfKernel(stop, await kernelOf(stop, thread))]
     : streamHeads(await recentLaunches(stop)).map((head) => (head.progress === "unfinished" ? head : undefined));
   const [only] = possible;
   return only && possible.length === 1 ? stackOfLaunch(stop, only.launch) : undefined;

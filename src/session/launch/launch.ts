@@ -17,6 +17,7 @@ import { DeferredSymbols } from "../deferredSymbols";
 import { Hook } from "../hook/hook";
 import { Scheduler } from "../scheduler";
 import type { Target } from "../stop";
+import { forgetKnowledge } from "../values/knowledge";
 import { rehearse } from "../values/rehearsal";
 import { applySettings, loadSymbols, prepareProgram, runCommands } from "./configure";
 import { startFarDebugger, type FarSide } from "./farDebugger";
@@ -110,7 +111,13 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   resources.beforeDetach = (gdb) => hook.enter(gdb, "dismissed");
   const target: Target = {
     ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(hook), paths: gdb.paths },
-    ...{ site, sources: new SourceOutlines(), knowsCuda, hook, symbols: new DeferredSymbols(gdb) },
+    ...{
+      site,
+      sources: new SourceOutlines(),
+      knowsCuda,
+      hook,
+      symbols: new DeferredSymbols(gdb, () => forgetKnowledge(gdb)),
+    },
     ...{ live: !dump, hasHost: dump?.hasHost ?? true, usesCuda: !!dump, breaksOnLaunch: false },
     programInWsl: config.wsl && far?.program && !server ? gdb.paths.toNear(far.program) : undefined,
   };

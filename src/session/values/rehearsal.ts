@@ -50,7 +50,7 @@ export async function rehearse(real: Gdb, site: Site): Promise<void> {
       calls: new Calls(hook),
       site,
       hook,
-      symbols: new DeferredSymbols(real),
+      symbols: new DeferredSymbols(real, () => undefined),
       scheduler: new Scheduler(real),
       sources: new SourceOutlines(),
     },

@@ -8,6 +8,7 @@ import type { Correction } from "../../../host/cubin/trueLocations";
 import type { Facts } from "../knowledge";
 import { correctionOf, mayMove, pythonCompilerOf, readParts } from "../misplaced";
 import type { Field, Reader } from "../reader";
+import { integerType } from "../types/builtins";
 import { asSpace, isScalar, type RecordType, type Type } from "../types/type";
 import { LAMBDA } from "../types/typeReader";
 import { hasKind, type DebuggerPlace, type Value } from "../value";
@@ -66,6 +67,7 @@ export class FrameVariables {
       this.typeOf(name, listed),
       text === undefined && !listed.includes("&") ? reader.addressIn({ place }) : undefined,
     ]);
+    if (type.kind === "opaque") await this.refuseIfOfPython();
     const correction = moves && isScalar(type) ? await this.correctionOf(name, type.size) : undefined;
     if (correction === "lost") return { type, witness: name, place, printed: "<optimized out>", isCorrected: true };
     if (correction) {
@@ -79,12 +81,28 @@ export class FrameVariables {
       : reader.settled({ type, witness: name, place, printed });
   }
 
+  /** The debugger would print something, but neither its place nor its type can be checked. */
+  private async refuseIfOfPython(): Promise<void> {
+    const compiler = await pythonCompilerOf(this.reader, this.frame);
+    if (compiler) throw valueErrors.untyped(compiler);
+  }
+
+  /** Triton calls an integer of any size `int`, and gives `bool` no size, so that it is always false. */
+  private async trueType(type: Type, name: string): Promise<Type> {
+    if (type.kind !== "integer" || (await pythonCompilerOf(this.reader, this.frame)) !== "Triton") return type;
+    const size = await this.reader.types.sizeOf(name);
+    return size === 0 || type.shows === "boolean"
+      ? { kind: "opaque", name: type.name, size }
+      : { ...integerType(size, true), name: `int${8 * size}` };
+  }
+
   private correctionOf(name: string, size: number): Promise<Correction | undefined> {
     return this.here.once(`correction ${name}`, () => correctionOf(this.reader, this.frame, name, size));
   }
 
   private async typeOf(name: string, listed: string): Promise<Type> {
-    const read = (): Promise<Type> => this.reader.types.read(parseTypeName(listed), name);
+    const read = async (): Promise<Type> =>
+      this.trueType(await this.reader.types.read(parseTypeName(listed), name), name);
     if (listed.includes("variable length")) return read();
     const type = await this.here.once(`type ${name} ${listed}`, read);
     // A typedef can hide that an array's length varies.

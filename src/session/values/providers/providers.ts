@@ -7,10 +7,12 @@ import { closures } from "./closures";
 import { cudaStd } from "./cudaStd";
 import { cute } from "./cute";
 import { cutlass } from "./cutlass";
+import { numba } from "./numba";
 import { hasMember } from "./parts";
 import { stdAdaptors, stdSequences } from "./stdSequences";
 import { stdNodes } from "./stdNodes";
 import { stdWrappers } from "./stdWrappers";
+import { stridedSlices } from "./strided";
 import { thrust } from "./thrust";
 import { torch } from "./torch";
 import { torchTensors } from "./torchTensors";
@@ -29,6 +31,8 @@ const PROVIDERS = [
   cute,
   torch,
   torchTensors,
+  numba,
+  stridedSlices,
   closures,
 ].flat();
 const matches = new WeakMap<RecordType, Provider[]>();

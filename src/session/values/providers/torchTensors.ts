@@ -1,9 +1,10 @@
-/** PyTorch's tensors and accessors. A subscript takes one axis away, as it does in the program. */
+/** PyTorch's tensors and accessors. */
 import type { Reader } from "../reader";
 import { BOOL, FLOATS, integerType, LONG } from "../types/builtins";
 import { pointerTo, type PointerType, type RecordType, type ScalarType } from "../types/type";
 import { computed, hasKind, type Value } from "../value";
 import { checkedLength, parametersOf, pointerAt } from "./parts";
+import { listOf, sizeMethods, sliceValue, stridedView } from "./strided";
 import { classOfImpl, isNegated, readImpl, type TensorImpl } from "./torchImpl";
 import type { Provider, View } from "./view";
 
@@ -22,51 +23,6 @@ const DTYPES: Record<number, [name: string, type?: ScalarType] | undefined> = {
 };
 const DEVICES: Record<number, string | undefined> = { 0: "cpu", 1: "cuda", 14: "meta" };
 const SPACES = ["host", "global"] as const;
-const SLICE = "slice";
-
-interface Strided {
-  start: Value<PointerType>;
-  shape: number[];
-  strides: number[];
-}
-
-/** A slice is no object of the program's, so it gets a type of its own that stands for it. */
-const slices = new WeakMap<RecordType, (reader: Reader) => View>();
-
-function sliceValue(view: (reader: Reader) => View): Value<RecordType> {
-  const type: RecordType = { kind: "record", name: SLICE, tag: SLICE, size: 0, isUnion: false, members: [], bases: [] };
-  slices.set(type, view);
-  return { type, witness: "0" };
-}
-
-function sizeMethods(shape: number[], strides: number[]): View["methods"] {
-  const long = (number?: number): Value | undefined =>
-    number === undefined ? undefined : computed(LONG, BigInt(number));
-  return {
-    size: ([axis]) => (axis === undefined ? undefined : long(shape.at(axis))),
-    stride: ([axis]) => (axis === undefined ? undefined : long(strides.at(axis))),
-    dim: () => long(shape.length),
-    numel: () => long(shape.reduce((product, extent) => product * extent, 1)),
-  };
-}
-
-function stridedView(reader: Reader, { start, shape, strides }: Strided, heading?: string): View {
-  const [[length = 1, ...inner], [stride = 0, ...innerStrides]] = [shape, strides];
-  const at = async (index: number): Promise<Value> => {
-    const first = await reader.target(start, index * stride);
-    if (inner.length === 0) return first;
-    const row = { start: await reader.addressOf(first), shape: inner, strides: innerStrides };
-    return sliceValue((later) => stridedView(later, row));
-  };
-  const offsetOf = (coordinates: number[]): number =>
-    coordinates.reduce((sum, each, axis) => sum + each * (strides[axis] ?? 0), 0);
-  return {
-    heading,
-    elements: { length, at },
-    tensor: { shape: [length, ...inner], start, offsetOf },
-    methods: { ...sizeMethods(shape, strides), data: () => start, data_ptr: () => start },
-  };
-}
 
 /** Where only types are wanted, a tensor's rank is not known, and any slice of it may be a number. */
 function viewOfAnyRank(): View {
@@ -77,8 +33,6 @@ function viewOfAnyRank(): View {
     methods: { size: one, stride: one, dim: one, numel: one },
   };
 }
-
-const listOf = (numbers: number[]): string => `[${numbers.join(", ")}]`;
 
 /** The first element, or why there is none to show. */
 async function startOf(reader: Reader, impl: TensorImpl): Promise<Value<PointerType> | string> {
@@ -136,5 +90,4 @@ async function accessor(value: Value<RecordType>, reader: Reader): Promise<View 
 export const torchTensors: Provider[] = [
   { template: /^Tensor(Base)?$/, member: "impl_", view: tensor },
   { template: /^(Generic)?(Packed)?TensorAccessor$/, member: "strides_", view: accessor },
-  { template: new RegExp(`^${SLICE}$`), view: ({ type }, reader) => Promise.resolve(slices.get(type)?.(reader)) },
 ];

@@ -59,6 +59,13 @@ export function builtinType(base: string, platform: Platform): Type | undefined 
   return type && { ...type, name: base };
 }
 
+/** Numba's basic types. In C++ these names are typedefs, and may mean anything. */
+export function numbaType(name: string): Type | undefined {
+  const [, prefix, bits] = /^(u?int|i)(8|16|32|64)$/.exec(name) ?? [];
+  if (bits) return { ...integerType(Number(bits) / 8, prefix === "int"), name };
+  return /^float(32|64)$/.test(name) ? { ...FLOATS[name === "float32" ? "float" : "double"], name } : undefined;
+}
+
 /** For casts. A module describes only the typedefs that it uses, and people type these anywhere. */
 export function commonTypedef(base: string): Type | undefined {
   const name = bareName(base).replace(/^(cuda::)?std::/, "");

@@ -9,7 +9,7 @@ import { demangle } from "../../../gdb/symbols";
 import { bareName, innerType, parseTypeName, spellType, storageOf, type TypeName } from "../../../gdb/typeNames";
 import { evaluateInteger } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";
-import { builtinType, commonTypedef, type Platform } from "./builtins";
+import { builtinType, commonTypedef, numbaType, type Platform } from "./builtins";
 import { findWitness, membersOfBase } from "./hostLookup";
 import { asSpace, type Base, type Member, type PointerType, type Type } from "./type";
 import { isIdentifier, witnessOfMember, witnessOfTarget } from "./witnesses";
@@ -76,7 +76,7 @@ export class TypeReader {
     const builtin = derivation ? undefined : builtinType(type.base, this.platform);
     if (builtin) return builtin;
     // A register has one of the debugger's own types, such as uint32_t, which is no typedef.
-    const fixed = !derivation && isResolved && !body ? commonTypedef(type.base) : undefined;
+    const fixed = !derivation && isResolved && !body ? (commonTypedef(type.base) ?? numbaType(type.base)) : undefined;
     if (fixed) return fixed;
     if (derivation || (isResolved && !body)) return { kind: "opaque", name, size: await this.sizeOf(witness) };
     const shown = await this.readable(name);
@@ -103,7 +103,7 @@ export class TypeReader {
     return name.replace(recorded, () => plain ?? recorded);
   }
 
-  private async sizeOf(witness: string): Promise<number> {
+  async sizeOf(witness: string): Promise<number> {
     return Number((await evaluateInteger(this.gdb, `sizeof(${witness})`).catch(ignoreRefusal)) ?? 0);
   }
 
