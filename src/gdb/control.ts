@@ -19,14 +19,6 @@ export async function ping(gdb: Controls): Promise<void> {
   await gdb.mi("-list-features");
 }
 
-/**
- * Sent without a token: cuda-gdb reads that from freed memory, and does not always reply. A halt says that it is done.
- * The CLI's `attach` crashes 13.2 on a process with no CUDA context.
- */
-export function beginAttach(gdb: Controls, pid: number): void {
-  gdb.sendWithoutReply(`-target-attach ${pid}`);
-}
-
 /** Unlike `shell`, this needs no $SHELL, which a dump's debugger lacks, and does not hand on the MI stream as input. */
 export function shellCommand(script: string): string {
   return `pipe echo | ${script}`;

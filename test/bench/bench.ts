@@ -88,7 +88,7 @@ const PARTS = {
     await compare("tiles 4096, live", [
       [reads, transpose],
       ...steps,
-      [farThread, transpose, Math.min(options.rounds, 3)],
+      [farThread, transpose, 1],
     ]);
     if (!isLanewise) return;
     await printLongSteps(openAdapter, options.rounds);

@@ -15,6 +15,7 @@ export async function checkNumba(session) {
 }
 
 export async function checkTriton(session) {
+  await session.focus("block 2");
   const { far, chosen } = valuesOf(await session.locals());
   assert.equal(far, "17179869184");
   assert.match(chosen, /^<not known: Triton records no type/);

@@ -1,7 +1,8 @@
 import { DebuggerRefusal, keepRefusal } from "../../errors/debugging";
 import { launchErrors } from "../../errors/launch";
 import { ignoreUserError, messageOf, type UserError } from "../../errors/userError";
-import { beginAttach, detach, interrupt, resume } from "../../gdb/control";
+import { beginAttach } from "../../gdb/attach";
+import { detach, interrupt, resume } from "../../gdb/control";
 import { onDriverReport, type DriverReport } from "../../gdb/driverReports";
 import { listHostThreads } from "../../gdb/frames";
 import type { Gdb } from "../../gdb/gdb";
@@ -45,13 +46,13 @@ function refusalByDriver(pid: number, report: DriverReport): UserError | undefin
 export async function attachTo(gdb: Gdb, site: Site, pid: number): Promise<void> {
   const tracer = Number(await statusOf(site, pid, "TracerPid"));
   const attach = async (): Promise<undefined> => {
-    await untilHalted(gdb, () => beginAttach(gdb, pid));
+    await untilHalted(gdb, () => beginAttach(gdb, pid, site));
     // cuda-gdb lets the process run once more, to start its GPU side.
     await untilHalted(gdb, () => isRunning(gdb));
   };
   const explain = (error: unknown): UserError => {
     if (tracer) return launchErrors.alreadyDebugged(pid, tracer);
-    const reason = messageOf(error);
+    const reason = messageOf(error).replace(/^.*Error in sourced command file:\n/, "");
     return (FORBIDDEN.test(reason) ? launchErrors.attachForbidden : launchErrors.attachFailed)(pid, reason);
   };
   // When only the GPU side fails, cuda-gdb says so in passing, and then halts as if all were well, or never.

@@ -55,7 +55,7 @@ function move(token, command, line) {
     complain("differences", `The tape has ${expected}\nThe adapter did ${made}`);
     process.exit(1);
   }
-  if (!values.pid) standIn(token ? undefined : Number(/\d+$/.exec(line)));
+  if (!values.pid) standIn(token ? undefined : Number(/\d+(?="?$)/.exec(line)));
   if (token) [...recorded.lines, `${token}^running`].forEach(say);
   if (recorded.printed) writeFileSync(terminal, withValues(recorded.printed, values));
   [era, news] = [era + 1, recorded.news];
@@ -97,7 +97,7 @@ for (const { module, bytes } of modules) writeFileSync(join(TAPE_FOLDER, module)
 createInterface(process.stdin.setEncoding("latin1"))
   .on("line", (line) => {
     const [, token, command] = /^(\d*)(.*)$/.exec(withNames(line));
-    if (/^-(exec-(?!interrupt)|target-attach)/.test(command)) return move(token, command, line);
+    if (/^-(exec-(?!interrupt)|target-attach)|"source \S+attach"/.test(command)) return move(token, command, line);
     values.scratch ??= /(\/[\w./-]*\/lanewise-\w{6})\/lanewise-hook/.exec(line)?.[1];
     terminal ??= /set inferior-tty ([^"]+)/.exec(line)?.[1];
     const { lines = [], reply, dumped } = answer(command);
