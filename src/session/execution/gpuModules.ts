@@ -34,7 +34,7 @@ export class GpuModules {
     return bytes ? sourceSizesOf(bytes) : undefined;
   }
 
-  /** The locals at a breakpoint need its module, which is parsed while the GPU is on its way there. */
+  /** Locals need their module, which is parsed while the GPU is on its way there, or the debugger surveys a dump. */
   readAhead(file: string | undefined, address = 0n): void {
     if (file === undefined || address < LOWEST_ADDRESS || !this.site.isLocal) return;
     // A failure comes again at the stop, where it can be shown.
