@@ -97,6 +97,8 @@ int run_launch(struct launch *launch, bool is_per_thread);
 handle stream_meant(handle given, bool is_per_thread);
 bool is_real_work(handle stream);
 pthread_mutex_t *lock_for_a_while(pthread_mutex_t *mutex, int seconds);
+/* callers.c */
+void note_callers(handle function, void **callers, int count);
 /* python.c */
 bool has_known_python(void);
 word note_python_frames(struct place *places);

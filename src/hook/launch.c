@@ -1,7 +1,6 @@
 /* What happens at every launch. */
 #include "hook.h"
 
-#include <execinfo.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
@@ -148,11 +147,11 @@ int run_launch(struct launch *launch, bool is_per_thread) {
   if (!is_real || is_passive) return launch->submit(launch, launch->function);
   struct record noted = {.stream = (word)stream, .context = context_of(stream)};
   if (noted.stream == PER_THREAD_STREAM) noted.stream |= (word)pthread_self() << 8;
-  /* The first two frames are the hook's. Under Python the further ones are a framework's, and slow to unwind. */
-  void *frames[2 + CALLERS + FURTHER_CALLERS] = {0};
-  backtrace(frames, has_known_python() ? 2 + CALLERS : COUNT(frames));
-  memcpy(noted.callers, frames + 2, sizeof noted.callers);
-  launch->further_callers = frames + 2 + CALLERS;
+  /* Under Python the further ones are a framework's, and slow to unwind. */
+  void *callers[CALLERS + FURTHER_CALLERS] = {0};
+  note_callers(launch->function, callers, has_known_python() ? CALLERS : COUNT(callers));
+  memcpy(noted.callers, callers, sizeof noted.callers);
+  launch->further_callers = callers + CALLERS;
 
   device_address mark;
   struct turn turn = begin_turn();

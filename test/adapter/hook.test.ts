@@ -69,6 +69,17 @@ describe("counting launches", () => {
     assert.equal(await session.outputAtEnd(LAUNCHER), plainOutput(program, ["ways"]));
   });
 
+  test("launches of one kernel from one line and depth each have their own outer callers", async (t) => {
+    const config = { program: buildLauncher(DEBUG), args: ["memory", "memory"] };
+    const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["end"] });
+    const lines = [];
+    for (let launch = 1; launch <= 12; launch++)
+      lines.push((await session.request("cuda/launchStack", { launch })).frames[1].line);
+    const inLoop = lineOf(LAUNCHER, "allocated");
+    const round = [inLoop - 1, inLoop, inLoop, inLoop, inLoop, inLoop + 7];
+    assert.deepEqual(lines, [...round, ...round]);
+  });
+
   test("no launch is lost among threads, or when the record wraps", async (t) => {
     const config = { program: buildLauncher(DEBUG), args: ["threads", "100"], env: QUIET };
     const session = await DebugSession.launchAndStop(t, config, { [LAUNCHER]: ["end"] });
