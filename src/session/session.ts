@@ -144,7 +144,12 @@ export class Session {
     await this.probes.start();
     await this.explainer.beforeRun(this.wishes.filters.conditionOf("nan") !== undefined);
     const { attach } = plan.config;
-    if (attach) return this.execution.attach((gdb) => attachTo(gdb, target.site, attach.pid), attach.stops);
+    if (attach) {
+      return this.execution.attach(async (gdb) => {
+        await attachTo(gdb, target.site, attach.pid);
+        await this.wishes.filters.watchApiErrors(gdb, target);
+      }, attach.stops);
+    }
     try {
       const command = await target.scheduler.run((gdb) => firstCommand(gdb, !!plan.server, this.awaitsEntry));
       await this.execution.begin(new FreeRun({ command }));

@@ -31,6 +31,8 @@ export interface Target {
   /** The program has loaded the CUDA driver, so it may have kernels and device memory. */
   usesCuda: boolean;
   breaksOnLaunch: boolean;
+  /** Set where every failed CUDA call halts the program: whether the user wants no stop for those. */
+  passesApiErrors?: boolean;
 }
 
 /** A frame of a thread at one stop. Every value is read in one. */

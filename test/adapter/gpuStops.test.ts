@@ -59,6 +59,22 @@ test("so is an assert, which that stop does not name", async (t) => {
   assert.match(session.stop.text, /Assertion failed: idx != 70\nKernel asserts, block \(1,0,0\) thread \(6,0,0\)/);
 });
 
+const LATE_FAULT = `*stopped,${apiError("cudaDeviceSynchronize returned cudaErrorIllegalAddress(CUresult=700)")},thread-id="1"`;
+
+test("a fault that only the failed call tells of is found in its warp", async (t) => {
+  const session = await stopOnScriptedGpu(t, new EditedDump("bounds"), [
+    { command: "-cuda-focus-switch block 1 thread 0", records: [LATE_FAULT] },
+  ]);
+  await session.go("continue");
+  await FAULT_CHECKS.bounds(session);
+});
+
+test("where no warp has it, the call stops and says that a kernel has faulted", async (t) => {
+  const session = await stopOnScriptedGpu(t, new EditedDump("tiles"), [{ records: [LATE_FAULT] }]);
+  await session.request("continue", { threadId: 1 });
+  assert.match((await session.stopped()).text, /returned cudaErrorIllegalAddress.*\nAn earlier kernel has faulted/);
+});
+
 test("a kernel's entry, as cuda-gdb 13.3 words it", async (t) => {
   const records = [
     '~"\\nCUDA thread hit kernel entry function breakpoint, \\n"',

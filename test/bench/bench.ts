@@ -85,11 +85,7 @@ const PARTS = {
   async gpu() {
     const [first, transpose] = ["first", "transpose"].map((tag) => live("tiles.cu", tag, ["4096"]));
     const steps = STEPS.map((session) => [session, first] as const);
-    await compare("tiles 4096, live", [
-      [reads, transpose],
-      ...steps,
-      [farThread, transpose, 1],
-    ]);
+    await compare("tiles 4096, live", [[reads, transpose], ...steps, [farThread, transpose, 1]]);
     if (!isLanewise) return;
     await printLongSteps(openAdapter, options.rounds);
     await printBusyPause(openAdapter, transpose, options.rounds);

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { listProcesses } from "../../src/host/processes";
 import { DebugSession } from "../support/debugSession";
@@ -56,6 +58,22 @@ test("two ranks are stopped in their kernels at once, each with its own values",
     await session.type("*flag = 1");
     await session.outputAtEnd("mixed.cu");
   }
+});
+
+test("once attached, a failed call is only a warning, and a fault stops on its line", async (t) => {
+  const [go, library] = [join(temporaryFolder(t), "go"), compile("jobs/lib.cu", ["-shared", "-Xcompiler", "-fPIC"])];
+  const script = `import ctypes, os, sys, time
+fill = ctypes.CDLL(sys.argv[1]).run_fill
+print(fill(1), flush=True)
+while not os.path.exists(sys.argv[2]): time.sleep(0.01)
+ctypes.CDLL("libcuda.so.1").cuMemFree_v2(ctypes.c_void_p(8))
+fill(1 << 22)`;
+  const child = startProgram(t, realPython(), ["-c", script, library, go]);
+  await once(child.stdout, "data");
+  const session = await DebugSession.attach(t, { processId: child.pid });
+  writeFileSync(go, "");
+  assert.match((await session.stopped()).text, /Address at lib\.cu:4 in fill/);
+  assert.match(session.output("console"), /cuMemFree/);
 });
 
 test("attaching to Python finds a CuPy kernel that hangs", async (t) => {

@@ -57,6 +57,14 @@ test("a spawned worker stops in its first kernel", async (t) => {
   assert.deepEqual([await session.finish(false), session.output()], [0, "worker got 0\n"]);
 });
 
+test("a spawned worker stops at its fault, with the Python line that launched it", async (t) => {
+  const { next } = await launchParent(t, { program, args: [job("spawn_child.py"), library(), String(1 << 22)] });
+  const child = await DebugSession.attach(t, await next());
+  assert.equal((await child.stopped()).reason, "exception");
+  assert.deepEqual(placeOf(await child.top()), tagged("lib.cu", "store"));
+  assert.ok((await child.launchFrames()).some(({ name }) => name === "work"));
+});
+
 test("two ranks under torchrun, on one GPU, each stop at their fault", async (t) => {
   const args = ["--nproc-per-node=2", "--master-addr=127.0.0.1", job("rank.py"), library()];
   const { next } = await launchParent(t, { program: join(dirname(program), "torchrun"), args });

@@ -1,3 +1,4 @@
+import { ignoreRefusal } from "../../errors/debugging";
 import type { Controls } from "../../gdb/commands";
 import { setBreakOnLaunch } from "../../gdb/control";
 import type { LaunchConfig } from "../../protocol/launch";
@@ -26,6 +27,14 @@ export class ExceptionFilters {
     this.chosen = conditions;
   }
 
+  /** Once attached. See lateFault.ts; left to go on from a failed call, the debugger would kill the process. */
+  async watchApiErrors(gdb: Controls, target: Target): Promise<void> {
+    if (!target.knowsCuda) return;
+    const setting = await gdb.cli("show cuda api_failures").catch(ignoreRefusal);
+    target.passesApiErrors = !/\bstop/.test(setting ?? "");
+    if (target.passesApiErrors) await gdb.trySet("cuda api_failures stop");
+  }
+
   /** Needs a halted program. */
   async apply(gdb: Controls, target: Target, { breakOnLaunch, onAPIError, noDebug }: LaunchConfig): Promise<void> {
     if (noDebug || !target.live || !target.knowsCuda) return;
@@ -38,6 +47,8 @@ export class ExceptionFilters {
     const isAsked = (name: FilterName, configured: boolean): boolean =>
       isOn(name, configured) || this.changed.has(name);
     if (isAsked("kernelLaunches", breakOnLaunch)) await setBreakOnLaunch(gdb, target.breaksOnLaunch);
-    if (isAsked("apiErrors", onAPIError !== undefined)) await gdb.trySet(`cuda api_failures ${apiFailures}`);
+    if (!isAsked("apiErrors", onAPIError !== undefined)) return;
+    if (target.passesApiErrors === undefined) await gdb.trySet(`cuda api_failures ${apiFailures}`);
+    else target.passesApiErrors = apiFailures !== "stop";
   }
 }

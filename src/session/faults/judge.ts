@@ -11,6 +11,7 @@ import type { Stop } from "../stop";
 import { ApiMessages, probingLibrary } from "./apiErrors";
 import { readFault } from "./fault";
 import { readBarriers } from "./hang";
+import { FAULT_WITHOUT_PLACE, findFaultedWarp, tellsOfFault } from "./lateFault";
 
 /** A pause waits this long for its explanation. A later one goes to the console alone. */
 const HANG_PATIENCE_MS = 1500;
@@ -45,10 +46,9 @@ export class FaultJudge {
     if (exception) return exception;
     if (name !== "CUDA API ERROR")
       return { reason: "exception", owner, exceptionName: name, description: meaning, text: `${name}: ${meaning}` };
-    if (this.apiMessages.isHarmless(meaning) || (await this.isProbe(stop, owner, meaning))) return undefined;
-    const exceptionName = /returned (\w+)/.exec(meaning)?.[1] ?? name;
-    const [text, topFrame] = [this.apiMessages.describe(meaning), await userFrameLevel(stop, owner)];
-    return this.announced({ reason: "exception", owner, exceptionName, description: "CUDA API error", text, topFrame });
+    if (tellsOfFault(meaning) && !this.hasSeenFault) return this.lateFault(stop, owner, meaning);
+    if (stop.target.passesApiErrors || this.apiMessages.isHarmless(meaning)) return undefined;
+    return (await this.isProbe(stop, owner, meaning)) ? undefined : this.apiError(stop, owner, meaning);
   }
 
   async pause(stop: Stop, halt: Halt): Promise<StopReport> {
@@ -63,6 +63,20 @@ export class FaultJudge {
   async dump(stop: Stop, halt: Halt): Promise<StopReport> {
     const report = (await this.gpuException(stop, { ...halt, signal: undefined })) ?? (await this.pause(stop, halt));
     return { ...report, description: report.description ?? "GPU dump" };
+  }
+
+  private async apiError(stop: Stop, owner: Owner, meaning: string, advice?: string): Promise<StopReport> {
+    const exceptionName = /returned (\w+)/.exec(meaning)?.[1] ?? "CUDA API ERROR";
+    const text = [this.apiMessages.describe(meaning), advice].filter(Boolean).join("\n");
+    const topFrame = await userFrameLevel(stop, owner);
+    return this.announced({ reason: "exception", owner, exceptionName, description: "CUDA API error", text, topFrame });
+  }
+
+  private async lateFault(stop: Stop, owner: Owner, meaning: string): Promise<StopReport> {
+    const missed = await findFaultedWarp(stop).catch(ignoreUserError);
+    const report = missed && (await this.gpuException(stop, missed).catch(ignoreUserError));
+    this.hasSeenFault = true;
+    return report ?? this.apiError(stop, owner, meaning, FAULT_WITHOUT_PLACE);
   }
 
   private async isProbe(stop: Stop, owner: Owner, meaning: string): Promise<boolean> {
