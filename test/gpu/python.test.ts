@@ -38,6 +38,7 @@ test("the PyTorch example stops in its binding and in its kernel", async (t) => 
   );
   await assertStoppedAt(session, binding, "launch");
   assert.deepEqual([await session.value("factor"), await session.value("data[70]")], ["3", "70"]);
+  await assertValues(session, { values: /^float32 \[100\], strides \[1\], on cuda:0 \{0, 1, 2,/, "values[70]": "70" });
   await session.go("continue");
   await assertStoppedAt(session, kernel, "store");
   assert.equal(await session.value("scaled"), "210");
@@ -68,7 +69,7 @@ print(values.sum().item())
   assert.ok(session.output().endsWith(usual));
 });
 
-test("PyTorch's narrow floats are numbers in a kernel", async (t) => {
+test("PyTorch's narrow floats are numbers in a kernel, and an accessor shows its elements", async (t) => {
   const find = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])";
   const headers = join(execFileSync(program, ["-c", find], { encoding: "utf8" }).trim(), "include");
   const config = { program: compile("torchNumbers.cu", [`-I${headers}`, "--expt-relaxed-constexpr"]) };
@@ -80,6 +81,8 @@ test("PyTorch's narrow floats are numbers in a kernel", async (t) => {
     e5: "-12",
     "half * brain + e4": "1.625",
     "pair,2": "{1, 0.5}",
+    turned: "accessor [3, 2], strides [1, 3] {{0, 3}, {1, 4}, {2, 5}}",
+    "turned[2][1]": "5",
   });
 });
 
