@@ -6,6 +6,7 @@
 #include <ATen/ops/_efficientzerotensor.h>
 #include <ATen/ops/_neg_view.h>
 #include <ATen/ops/scalar_tensor.h>
+#include <c10/core/InferenceMode.h>
 #include <cstdio>
 #include <vector>
 
@@ -43,6 +44,8 @@ int main() {
   auto rows = turned.accessor<float, 2>();
   auto packed = part.packed_accessor32<int64_t, 3>();
   at::Half h = 2.5f;
+  c10::InferenceMode inference;
+  at::Tensor inferred = at::arange(0.5, 2.0), negatedInferred = at::_neg_view(inferred);
   fflush(stdout);
   return first(x) + rows[0][0] + packed[0][0][0] + h != 24.5f;  // @look
 }

@@ -64,6 +64,12 @@ for (const prefix of JSON.parse(process.env.LANEWISE_TEST_LIBTORCH)) {
       for (const [name, reason] of Object.entries(reasons)) assert.match(await session.value(name), reason);
     });
 
+    await t.test("a tensor of inference mode shows its elements, unless it is negated", async () => {
+      const [inferred, negated] = await shown("inferred", "negatedInferred");
+      assert.equal(inferred, "float32 [2], strides [1], on cpu {0.5, 1.5}");
+      assert.match(negated, /negated view/);
+    });
+
     await t.test("a condition reads a tensor", async () => {
       const [{ verified }] = await session.setBreakpoints(SOURCE, [
         { tag: "callee", condition: "argument[1][2] == 5.5 && argument.dim() == 2" },

@@ -3,17 +3,21 @@
  * by its known layout, and believed only if its parts agree with each other.
  */
 import { ignoreRefusal } from "../../../errors/debugging";
-import { evaluate, evaluateInteger } from "../../../gdb/variables";
+import { parseTypeName } from "../../../gdb/typeNames";
+import { evaluate } from "../../../gdb/variables";
 import { formatAddress } from "../../../protocol/hex";
 import { sessionFacts } from "../knowledge";
 import type { Reader } from "../reader";
+import { findWitness } from "../types/hostLookup";
 
 /** In 8-byte words. The sizes come later where the slot for the Python object has two. */
-const IMPL = { storage: 2, sizes: [7, 8], length: 23 };
+const IMPL = { storage: 2, version: 5, sizes: [7, 8], length: 23 };
 /** From the sizes on. */
 const SIZES = { inline: 5, offset: 11, count: 12, typeAndDevice: 13, keys: 14 };
 const STORAGE = { data: 2, device: 5, bytes: 6, length: 7 };
 const MAX_RANK = 64n;
+/** A tensor has its device's key, Dense and Autocast. Outside inference mode, which counts no versions, it has two of autograd's. */
+const PLAIN_KEYS = { inference: 3, usual: 5 };
 
 export interface TensorImpl {
   shape: number[];
@@ -24,6 +28,7 @@ export interface TensorImpl {
   dtype: number;
   device: { type: number; index: number };
   keys: bigint;
+  isOfInference?: boolean;
   storage?: { data: bigint; bytes: bigint };
 }
 
@@ -68,14 +73,26 @@ export async function readImpl(reader: Reader, address: bigint): Promise<TensorI
   if (storageAt && storage.length === 0) return undefined;
   const fitting = await Promise.all(IMPL.sizes.map((at) => implFrom(reader, words.slice(at), storage)));
   const [only, other] = fitting.filter(Boolean);
-  return other ? undefined : only;
+  return only && !other ? { ...only, isOfInference: words[IMPL.version] === 0n } : undefined;
+}
+
+async function enumerator({ gdb, types }: Reader, enumeration: string, name: string): Promise<bigint | undefined> {
+  const typeName = parseTypeName(enumeration);
+  const witness = await findWitness(gdb, typeName);
+  const type = witness && (await types.read(typeName, witness));
+  return type && type.kind === "enum" ? type.enumerators.get(`${enumeration}::${name}`) : undefined;
 }
 
 /** Whether its elements are stored with the other sign. The key's number differs between versions, and may be unknown. */
-export async function isNegated({ gdb, context }: Reader, { keys }: TensorImpl): Promise<boolean | undefined> {
-  const sum = "(int)c10::DispatchKey::Negative + (int)c10::BackendComponent::EndOfBackendKeys - 1";
-  const bit = await sessionFacts(context.stop)
-    .once("torch's negative bit", () => evaluateInteger(gdb, sum))
-    .catch(ignoreRefusal);
-  return bit === undefined ? undefined : ((keys >> bit) & 1n) === 1n;
+export async function isNegated(reader: Reader, { keys, isOfInference }: TensorImpl): Promise<boolean | undefined> {
+  const count = BigInt.asUintN(64, keys).toString(2).replaceAll("0", "").length;
+  if (count === PLAIN_KEYS[isOfInference ? "inference" : "usual"]) return false;
+  const find = (): Promise<(bigint | undefined)[]> =>
+    Promise.all([
+      enumerator(reader, "c10::DispatchKey", "Negative"),
+      enumerator(reader, "c10::BackendComponent", "EndOfBackendKeys"),
+    ]);
+  const [key, backends] =
+    (await sessionFacts(reader.context.stop).once("torch's keys", find).catch(ignoreRefusal)) ?? [];
+  return key && backends ? ((keys >> (key + backends - 1n)) & 1n) === 1n : undefined;
 }
