@@ -158,5 +158,7 @@ test("NCCL's trial of a kernel for another GPU is folded, and the same failure o
   const after = (lines) => [lines.flatMap((line) => messages.admit(line, false)), messages.isHarmless(lines.at(-1))];
   const trial = failureOf("_Z47ncclSymkDevKernel_ReduceScatter_LDMC_sum_f8e4m321ncclSymkDevWorkArgs4K");
   assert.deepEqual(after(trial), [[], true]);
+  const overtaken = [...trial.slice(0, 3), trial[5], trial[3], trial[4], trial[6]];
+  assert.deepEqual(after(overtaken), [[], true]);
   assert.deepEqual(after(failureOf("_Z4fillPfi")), [failureOf("_Z4fillPfi"), false]);
 });

@@ -52,7 +52,8 @@ export class ApiMessages {
       this.cause = { text: message.trim(), at: performance.now() };
     if (hidesAll) return [];
     this.held.push({ line, message });
-    if (NO_CODE_PREAMBLE.test(message)) return [];
+    // The failed call's own warning can overtake the driver's lines.
+    if (NO_CODE_PREAMBLE.test(message) || (this.held.length > 1 && AFTER_TRIAL.test(message))) return [];
     const isOfTrial = NCCL_KERNEL.test(message);
     return this.held.splice(0).flatMap((each) => {
       const isNews = !isOfTrial && !this.isHarmless(each.message) && !this.shown.has(each.message);
