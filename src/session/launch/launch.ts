@@ -78,7 +78,7 @@ async function prepareOwnProgram(
 /** Gives the hook's path on the program's machine, or throws why it has none. */
 async function placeHook(
   plan: LaunchPlan,
-  knowsCuda: boolean,
+  knowsCuda: Promise<boolean>,
   far: FarSide | undefined,
   resources: Resources,
 ): Promise<string> {
@@ -88,8 +88,9 @@ async function placeHook(
   if (inChild) return inChild;
   if (config.attach || dump || server || !program) throw hookErrors.notLaunched();
   if (!config.launchHook || config.noDebug) throw hookErrors.turnedOff();
-  if (!knowsCuda) throw hookErrors.notCuda();
-  return far?.hook ?? placeHookHere(program, resources.scratch);
+  const path = await (far?.hook ?? placeHookHere(program, resources.scratch));
+  if (!(await knowsCuda)) throw hookErrors.notCuda();
+  return path;
 }
 
 /** Starts the debugger and loads the program or dump. Nothing runs yet. */
@@ -103,10 +104,12 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   const { gdb, site, far } = resources.adopt(started);
   if (plan.dump) void rehearse(gdb, site);
   else gdb.once("running", () => void rehearse(gdb, site));
-  const [knowsCuda] = await Promise.all([gdb.hasCommand("cuda-info-kernels"), applySettings(gdb, config)]);
+  const asking = gdb.hasCommand("cuda-info-kernels");
+  // While the debugger is still starting.
+  const placing = placeHook(plan, asking, far, resources).catch((error: unknown) => error as Error);
+  const [knowsCuda, place] = await Promise.all([asking, placing, applySettings(gdb, config)]);
   if (plan.dump && !knowsCuda) throw launchErrors.dumpWontOpen(plan.dump, "this debugger is not cuda-gdb.");
   const dump = plan.dump ? await loadDump(gdb, plan, plan.dump, far?.dump, resources, client) : undefined;
-  const place = await placeHook(plan, knowsCuda, far, resources).catch((error: unknown) => error as Error);
   const hook = new Hook({ news: gdb, site }, place, !!config.attach && typeof place === "string");
   resources.beforeDetach = (gdb) => hook.enter(gdb, "dismissed");
   const target: Target = {
