@@ -2,7 +2,7 @@ import { listFrames, moduleFileOfFrame, type Frame } from "../../gdb/frames";
 import { Cubin } from "../../host/cubin/cubin";
 import { sourceSizesOf } from "../../host/cubin/lineTable";
 import type { Site } from "../../host/site";
-import type { GpuThread } from "../../protocol/coordinates";
+import { focusText, type GpuThread } from "../../protocol/coordinates";
 import { hasSource } from "../stack";
 import { readIn, type Stop, type Target } from "../stop";
 
@@ -11,6 +11,12 @@ const MODULES_KEPT = 4;
 const LOWEST_ADDRESS = 1n << 32n;
 
 type Reading = Promise<{ bytes: Buffer; cubin?: Cubin } | undefined>;
+
+export function moduleFileOf(stop: Stop, thread: GpuThread): Promise<string | undefined> {
+  return stop.once(`module of ${focusText(thread)}`, () =>
+    readIn({ stop, owner: thread, frame: 0 }, moduleFileOfFrame),
+  );
+}
 
 /** The code that GPU threads run, read from the debugger's own copy of each module. */
 export class GpuModules {
@@ -29,7 +35,7 @@ export class GpuModules {
 
   /** By their recorded paths, for the module that the thread is in. Its code need not be parsed for that. */
   async sourceSizes(stop: Stop, thread: GpuThread): Promise<Map<string, number> | undefined> {
-    const file = await readIn({ stop, owner: thread, frame: 0 }, moduleFileOfFrame);
+    const file = await moduleFileOf(stop, thread);
     const bytes = file && (await this.site.read(file).catch(() => undefined));
     return bytes ? sourceSizesOf(bytes) : undefined;
   }

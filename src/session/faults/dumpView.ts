@@ -1,9 +1,8 @@
-import { moduleFileOfFrame } from "../../gdb/frames";
 import type { SessionClient } from "../client";
 import type { Execution } from "../execution/execution";
-import { modulesOf } from "../execution/gpuModules";
+import { moduleFileOf, modulesOf } from "../execution/gpuModules";
 import type { Dump } from "../launch/loadDump";
-import { readIn, Stop, type Target } from "../stop";
+import { Stop, type Target } from "../stop";
 import { absentMemory } from "./dumps";
 import { findMissingSources, warnOfOtherVersions } from "./dumpSources";
 import type { FaultJudge } from "./judge";
@@ -27,8 +26,7 @@ export class DumpView {
       await findMissingSources(survey, halt.focus, sourceRoot, client);
       await warnOfOtherVersions(survey, halt.focus, client);
       this.absent = await absentMemory(survey, halt.focus, lacks);
-      const module = await readIn({ stop: survey, owner: halt.focus, frame: 0 }, moduleFileOfFrame);
-      modulesOf(target).readAhead(module, halt.frame?.address);
+      modulesOf(target).readAhead(await moduleFileOf(survey, halt.focus), halt.frame?.address);
     }
     survey.end();
     if (this.absent.length > 0) {

@@ -114,13 +114,8 @@ export async function launch(plan: LaunchPlan, client: SessionClient, resources:
   resources.beforeDetach = (gdb) => hook.enter(gdb, "dismissed");
   const target: Target = {
     ...{ scheduler: new Scheduler(gdb), news: gdb, calls: new Calls(hook), paths: gdb.paths },
-    ...{
-      site,
-      sources: new SourceOutlines(),
-      knowsCuda,
-      hook,
-      symbols: new DeferredSymbols(gdb, () => forgetKnowledge(gdb)),
-    },
+    ...{ site, sources: new SourceOutlines(), knowsCuda, hook },
+    symbols: new DeferredSymbols(gdb, () => forgetKnowledge(gdb)),
     ...{ live: !dump, hasHost: dump?.hasHost ?? true, usesCuda: !!dump, breaksOnLaunch: false },
     programInWsl: config.wsl && far?.program && !server ? gdb.paths.toNear(far.program) : undefined,
   };
