@@ -31,22 +31,26 @@ test("breakpoints in a .py file stop where there is compiled code, whichever com
   assert.equal((await session.go("continue")).line, pythonLine("unknown"));
 });
 
-test("ordinary Python lines neither stop in a kernel nor draw a complaint", async (t) => {
-  const logFile = join(temporaryFolder(t), "trace.log");
-  const session = await DebugSession.open(t);
-  await session.request("launch", { ...python, logFile });
-  for (const breakpoint of await session.setBreakpoints(SCRIPT, at("between", "ordinary")[SCRIPT])) {
-    assertIncludes(breakpoint, { verified: false, reason: "pending" });
-    assert.match(breakpoint.message, /Python itself runs this line/);
-  }
-  await session.request("configurationDone");
-  assert.equal(await session.finish(false), 0);
-  assert.equal(session.output(), "2500\n");
-  assert.doesNotMatch(session.output("console") + session.output("important"), /not hit|GPU|driver/);
-  assert.deepEqual([session.events("breakpoint"), session.events("cuda/unhit")], [[], []]);
-  // The first of them slides into the next kernel, and is dropped there instead of halting all 50 calls.
-  assert.ok([...readFileSync(logFile, "utf8").matchAll(/\*stopped,reason="breakpoint-hit"/g)].length <= 1);
-});
+for (const [symbols, initCommands] of Object.entries({ deferred: [], "read at once": ["echo"] })) {
+  test(`ordinary Python lines neither stop in a kernel nor draw a complaint: symbols ${symbols}`, async (t) => {
+    const logFile = join(temporaryFolder(t), "trace.log");
+    const session = await DebugSession.open(t);
+    await session.request("launch", { ...python, logFile, initCommands });
+    for (const breakpoint of await session.setBreakpoints(SCRIPT, at("between", "ordinary")[SCRIPT])) {
+      assertIncludes(breakpoint, { verified: false, reason: "pending" });
+      assert.match(breakpoint.message, /Python itself runs this line/);
+    }
+    await session.request("configurationDone");
+    assert.equal(await session.finish(false), 0);
+    assert.equal(session.output(), "2500\n");
+    assert.doesNotMatch(session.output("console") + session.output("important"), /not hit|GPU|driver/);
+    assert.deepEqual([session.events("breakpoint"), session.events("cuda/unhit")], [[], []]);
+    // The first of them slides into the next kernel, and is dropped there instead of halting all 50 calls.
+    const hits = [...readFileSync(logFile, "utf8").matchAll(/\*stopped,reason="breakpoint-hit"/g)].length;
+    // The halt at a library's load can drop it before its first hit.
+    assert.ok(hits === 1 || (hits === 0 && symbols === "deferred"), `${hits} hits`);
+  });
+}
 
 test("a kernel's line that is never hit is reported, and does not slide into the next function", async (t) => {
   const driver = standInDriver(t);

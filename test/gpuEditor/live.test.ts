@@ -57,8 +57,7 @@ editorTest("a data breakpoint, and then a compiled condition, stop in their one 
   await ui.page.getByRole("button", { name: "Add Expression" }).click();
   await ui.pane("Watch").locator("input").fill("limits[0]");
   await ui.page.keyboard.press("Enter");
-  // cudaMemcpy returns before a small copy has arrived.
-  await shows(ui.rows("Watch"), /= (42|0)$/);
+  await shows(ui.rows("Watch"), /42/);
   await ui.contextMenu(ui.rows("Watch").first(), "Break on Value Change");
   await ui.command("Debug: Continue");
   await stopsAt(ui, /launch 1502 block \(0,0,0\) thread \(255,0,0\)/);
