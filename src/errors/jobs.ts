@@ -27,6 +27,10 @@ export const jobErrors = {
     new UserError(`Process ${pid} does not read ${pipe} (${why}). It may be left from an earlier run, or used up.`),
   endedWithoutDump: (pid: number, folder: string) =>
     new UserError(`Process ${pid} ended without a whole dump. Check that ${folder} is writable and has room.`),
+  dumpStalled: (pid: number, path: string) =>
+    new UserError(
+      `The dump of process ${pid} is unfinished, and ${path} has not grown for a minute. Check that its disk has room. The process's own output may say more.`,
+    ),
   noDump: (pid: number, folder: string) =>
     new UserError(
       `Process ${pid} was asked for a dump, and has begun none in ${folder} after a minute. Its own output may say why.`,

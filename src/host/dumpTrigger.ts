@@ -12,7 +12,7 @@ import { environmentOf, isRunning } from "./processTree";
 import { Scratch } from "./scratch";
 
 const POLL_MS = 200;
-const START_PATIENCE_MS = 60_000;
+const PATIENCE_MS = 60_000;
 /** The driver reads through a buffer, and may not notice less. */
 const TRIGGER = Buffer.alloc(4096, "1");
 
@@ -83,11 +83,12 @@ export class DumpTrigger {
   }
 
   /** The request is made at once, so that the ranks of a job are dumped together. Gives the path. */
-  async take(signal: AbortSignal): Promise<string> {
+  async take(signal: AbortSignal, patienceMs = PATIENCE_MS): Promise<string> {
     const { pid, dumps } = this;
     const stateOf = ({ path, stats }: { path: string; stats: Stats }): string =>
       `${path} ${stats.size} ${stats.mtimeMs}`;
-    const [before, start] = [new Set(dumps.files().map(stateOf)), Date.now()];
+    const before = new Set(dumps.files().map(stateOf));
+    let changedAt = Date.now();
     this.request();
     for (let [last, checked] = ["", ""]; ; await sleep(POLL_MS, undefined, { signal })) {
       const wasAlive = isRunning(pid);
@@ -97,9 +98,10 @@ export class DumpTrigger {
         checked = state;
         for (const { path } of written) if (await isWhole(path, signal)) return path;
       }
-      last = state;
+      if (state !== last) [last, changedAt] = [state, Date.now()];
       if (!wasAlive) throw jobErrors.endedWithoutDump(pid, dumps.folder);
-      if (written.length === 0 && Date.now() - start > START_PATIENCE_MS) throw jobErrors.noDump(pid, dumps.folder);
+      if (Date.now() - changedAt > patienceMs)
+        throw written[0] ? jobErrors.dumpStalled(pid, written[0].path) : jobErrors.noDump(pid, dumps.folder);
     }
   }
 

@@ -1,7 +1,8 @@
 // What frameworks need, with real Python, hook and cuda-gdb on the stand-in driver. test/gpu has the frameworks themselves.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { failedAssertion } from "../../src/session/faults/assertion";
 import { DebugSession } from "../support/debugSession";
@@ -9,9 +10,38 @@ import { temporaryFolder, writeScript } from "../support/programs";
 import { writeFiles } from "../support/projects";
 import { realPython } from "../support/python";
 import { checkPythonFrames } from "../support/pythonFrames";
-import { driverEnvironment } from "../support/standInDriver";
+import { DRIVER, driverEnvironment } from "../support/standInDriver";
 
 test("Python's frames are noted at each launch", (t) => checkPythonFrames(t, realPython()));
+
+test("a wheel's compiled code and what torch.compile writes are not the user's, and their own installed extension is", async (t) => {
+  const generated = "cache/ou/coujlz4hcndbcbmkr3tyfyeucdmgfnu2lfuvjx2fjq6r7dnr6ll5.py";
+  const extension = `extern "C" int cuLaunchKernel(void*, int, int, int, int, int, int, int, void*, void*, void*);
+extern "C" void run(void* kernel) { cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, 0, 0); }`;
+  const cwd = writeFiles(temporaryFolder(t), {
+    ...{ "wheel.cpp": extension, "own.cpp": extension, "site-packages/empty": "" },
+    [generated]: "ctypes.CDLL(os.path.abspath(f'site-packages/{name}.so')).run(kernel)",
+    "main.py": `import ctypes, os
+cuda, library, kernel = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_void_p()
+cuda.cuLibraryLoadData(ctypes.byref(library), None, None, None, 0, None, None, 0)
+cuda.cuLibraryGetKernel(ctypes.byref(kernel), library, b"_Z5tallyPii")
+path = os.path.abspath("${generated}")
+for name in "wheel", "own": exec(compile(open(path).read(), path, "exec"))
+cuda.cuCtxSynchronize()`,
+  });
+  const env = { ...driverEnvironment(), IS_QUIET: "1" };
+  const driver = join(env.LD_LIBRARY_PATH, "libcuda.so.1");
+  for (const name of ["wheel", "own"])
+    execFileSync("g++", ["-g", "-shared", "-fPIC", `${name}.cpp`, driver, "-o", `site-packages/${name}.so`], { cwd });
+  rmSync(join(cwd, "wheel.cpp"));
+  const config = { program: realPython(), args: ["main.py"], cwd, env };
+  const session = await DebugSession.launchAndStop(t, config, { [DRIVER]: ["synchronize"] });
+  const ownPlaces = async (launch) =>
+    (await session.request("cuda/launchStack", { launch })).frames
+      .filter(({ isUserCode }) => isUserCode)
+      .map(({ path, line }) => `${basename(path)}:${line}`);
+  assert.deepEqual([await ownPlaces(1), await ownPlaces(2)], [["main.py:6"], ["own.cpp:2", "main.py:6"]]);
+});
 
 test("where JAX is installed the driver is loaded first, and the program does not see why", async (t) => {
   const folder = writeFiles(temporaryFolder(t), { "jax_plugins/xla_cuda13/__init__.py": "" });

@@ -6,6 +6,7 @@ import { hostname } from "node:os";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { DumpGroups } from "../../src/diagnose/dumpGroups";
+import { DumpTrigger } from "../../src/host/dumpTrigger";
 import { lanewise } from "../support/cli";
 import { dump, unpacked } from "../support/dumps";
 import { startProgram, temporaryFolder } from "../support/programs";
@@ -83,6 +84,18 @@ test("each process is dumped under the names that it was given, and only a whole
   assert.deepEqual([status, paths.sort()], [0, names.map((name) => join(folder, name)).sort()]);
   assert.ok(paths.every((path) => readFileSync(path).equals(unpacked("hang"))));
   assert.deepEqual(stderr.match(/\d+(?=\. The driver then ends it)/g), [second]);
+});
+
+test("a dump that is never begun, or stops growing, is not waited for without end", async (t) => {
+  const folder = temporaryFolder(t);
+  const take = async (first) => {
+    const pid = await startRank(t, folder, "corepipe.$$", "/dev/null", {}, `${first}; exec sleep 600`);
+    return new DumpTrigger(Number(pid)).take(t.signal, 3000);
+  };
+  await Promise.all([
+    assert.rejects(take("true"), /has begun none/),
+    assert.rejects(take('xz -dc "$1" | head -c 99 >core.$$'), /core\.\d+ has not grown/),
+  ]);
 });
 
 test("a process that cannot be dumped is explained, and the others are left alone", async (t) => {

@@ -5,6 +5,7 @@ import { frameAt } from "../../gdb/symbols";
 import type { LaunchFrame } from "../../protocol/launches";
 import { hasSource, isUserCode } from "../stack";
 import type { Stop } from "../stop";
+import { isCompiledIntoPackage } from "./pythonPackages";
 
 /** The runtime's own functions and nvcc's stubs, which have no line to tell them by in a build without -g. */
 const LAUNCH_PLUMBING = /^(__)?cuda[A-Z]|^libcudart_|^__(wrapper__)?device_stub|^(cudaError|void) (cuda|__)/;
@@ -32,6 +33,7 @@ export async function callerAt(stop: Stop, address: bigint, kernel: string): Pro
   const frame = await placeOf(stop, address - 1n);
   const name = frame?.function?.replace(/^void /, "");
   if (!frame || !name || name === kernel || LAUNCH_PLUMBING.test(name) || OUTERMOST.test(name)) return undefined;
+  if (hasSource(frame) && (await isCompiledIntoPackage(stop, frame))) return { function: name, isUserCode: false };
   const isInStub = stop.target.sources.of(frame.path).isKernelSignature(frame.line ?? 0);
   const own = isUserCode(stop, 1, frame) ? frame : isInStub && (await launchLineBefore(stop, address));
   const { path, line } = own || (hasSource(frame) && !isInStub ? frame : { path: undefined, line: undefined });

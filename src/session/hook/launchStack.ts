@@ -20,9 +20,8 @@ import {
   WORD,
   wordsAt,
 } from "./layout";
+import { isOfPackage } from "./pythonPackages";
 import { kernelName, recentLaunches, streamHeads, type LaunchRecord } from "./records";
-
-const INSTALLED_PYTHON = /\/(site-packages|dist-packages|lib(64)?\/python3\.\d+|torchinductor_\w+)\//;
 
 interface Origin {
   python: LaunchFrame[];
@@ -40,7 +39,7 @@ async function pythonFrame(stop: Stop, bytes: Buffer): Promise<LaunchFrame> {
     function: name,
     path: paths.toNear(file),
     line: Number(place.line),
-    isUserCode: !INSTALLED_PYTHON.test(file),
+    isUserCode: !isOfPackage(file),
   };
 }
 
@@ -80,7 +79,7 @@ async function readStack(stop: Stop, record: LaunchRecord): Promise<LaunchStack>
 
 /** The interpreter, which may have debug information too, is written in C. */
 function isExtension({ isUserCode, path = "" }: LaunchFrame): boolean {
-  return isUserCode && /\.(cuh?|cc|[ch]pp|cxx)$/.test(path) && !INSTALLED_PYTHON.test(path);
+  return isUserCode && /\.(cuh?|cc|[ch]pp|cxx)$/.test(path) && !isOfPackage(path);
 }
 
 export async function stackOfLaunch(stop: Stop, launch: number): Promise<LaunchStack | undefined> {
