@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { parseOptions, USAGE } from "./lib/benchOptions.mjs";
+import { GPU_PARTS, parseOptions, USAGE } from "./lib/benchOptions.mjs";
 import { BUNDLES, bundleEach } from "./lib/bundle.mjs";
 import { build, fail, installPackages, packageExtension, putOnPath, succeeds } from "./lib/project.mjs";
 import {
@@ -35,9 +35,9 @@ async function bench(options) {
     await bundleEach(["test/bench/bench.ts", "test/bench/activation.ts"]);
   }
   if (options["bundle-only"]) return;
-  if (["gpu", "launches", "nan", "pytorch"].some((part) => parts.includes(part))) {
-    if (!gpu)
-      fail('The parts "gpu", "launches", "nan" and "pytorch" need an NVIDIA GPU, and "nvidia-smi -L" lists none.');
+  const live = parts.find((part) => GPU_PARTS.includes(part));
+  if (live) {
+    if (!gpu) fail(`The part "${live}" needs an NVIDIA GPU, and "nvidia-smi -L" lists none.`);
     putOnPath(dirname(findNvcc() ?? fail("The benchmark needs nvcc. Install the CUDA toolkit.")));
   }
   provideCompiler();

@@ -14,6 +14,7 @@ import {
   provideCudaGdb,
   provideCutlass,
   provideEditor,
+  provideMpich,
   provideNvcc,
   provideSsh,
   pythonWithNumpy,
@@ -61,6 +62,7 @@ async function testOnGpu() {
   const selected = select(filesUnder(bundles, ".test.mjs"));
   if (selected.some((file) => file.includes("remote"))) provideSsh();
   if (selected.some((file) => file.includes("copies"))) provideCMake();
+  if (selected.some((file) => file.includes("frameworks"))) provideMpich();
   if (selected.some((file) => /libraries|stepping/.test(file))) provideCutlass();
   if (process.env.LANEWISE_TEST_GDB) provideCudaGdb();
   if (args.includes("--record")) process.env.LANEWISE_TEST_RECORD = "yes";

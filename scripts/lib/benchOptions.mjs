@@ -1,13 +1,16 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
-const PARTS = ["gpu", "launches", "nan", "pytorch", "dump", "host", "search", "triage", "steps", "scaling", "editor"];
+export const GPU_PARTS = ["gpu", "launches", "nan", "pytorch", "hook"];
+const FURTHER_PARTS = ["host", "search", "triage", "steps", "scaling", "editor"];
+const PARTS = [...GPU_PARTS, "dump", ...FURTHER_PARTS];
+const OF_LANEWISE_ALONE = ["launches", "nan", "pytorch", "hook", "search", "triage", "editor"];
 
 export const USAGE = `Usage: npm run bench -- [OPTION...] [DUMP]
 
 With a GPU it measures live; without, on a dump and a host program. DUMP is of tiles.cu, and may be compressed.
 
-  --all                  Also: ${PARTS.slice(5).join(", ")}
+  --all                  Also: ${FURTHER_PARTS.join(", ")}
   --only PART,...        Of ${PARTS.join(", ")}
   --rounds N             Sessions for each median (5)
   --factor N             How much larger the jobs of "scaling" get (10)
@@ -35,17 +38,11 @@ export function parseOptions(args, hasGpu) {
   if (positionals.length > 1) throw new Error("Name one dump at most.");
   const dump = positionals[0] && resolve(process.env.INIT_CWD ?? ".", positionals[0]);
   const usual = hasGpu && !dump ? ["gpu", ...(values.adapter ? [] : ["launches", "nan"])] : ["dump", "host"];
-  const parts = only?.split(",") ?? (values.all ? [...usual, ...PARTS.slice(5)] : usual);
+  const parts = only?.split(",") ?? (values.all ? [...usual, ...FURTHER_PARTS] : usual);
   const unknown = parts.find((part) => !PARTS.includes(part));
   if (unknown !== undefined) throw new Error(`There is no part "${unknown}".`);
-  if (
-    values.adapter &&
-    parts.some((part) => ["launches", "nan", "pytorch", "search", "triage", "editor"].includes(part))
-  ) {
-    throw new Error(
-      '"launches", "nan", "pytorch", "search", "triage" and "editor" measure Lanewise alone. Choose other parts with --only.',
-    );
-  }
+  const own = values.adapter && parts.find((part) => OF_LANEWISE_ALONE.includes(part));
+  if (own) throw new Error(`"${own}" measures Lanewise alone. Choose other parts with --only.`);
   try {
     JSON.parse(launch);
   } catch (error) {

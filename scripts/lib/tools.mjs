@@ -104,6 +104,10 @@ export function provideCMake() {
   putOnPath(dirname(fromCondaForge("cmake", ["cmake", "make"], "cmake")));
 }
 
+export function provideMpich() {
+  if (findAll(["mpiexec.hydra"]).length === 0) putOnPath(dirname(fromCondaForge("mpich", ["mpich"], "mpiexec.hydra")));
+}
+
 export function gpuName() {
   return /^GPU \d+: ([^(\n]*)/m.exec(spawnSync("nvidia-smi", ["-L"], { encoding: "utf8" }).stdout ?? "")?.[1].trim();
 }

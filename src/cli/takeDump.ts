@@ -29,8 +29,10 @@ export async function runTakeDump(args: string[]): Promise<number> {
   const cancel = new AbortController();
   process.once("SIGINT", () => cancel.abort()).once("SIGTERM", () => cancel.abort());
   const take = async (trigger: DumpTrigger): Promise<number> => {
-    const ending = trigger.endsProcess ? " The driver then ends it, since it was started without skip_abort." : "";
-    console.error(`Waiting for the dump of process ${trigger.pid}.${ending}`);
+    const ending = trigger.endsProcess
+      ? "it, since it was started without skip_abort"
+      : "its kernels, and its next CUDA call fails";
+    console.error(`Waiting for the dump of process ${trigger.pid}. The driver then ends ${ending}.`);
     try {
       console.log(withoutControls(await trigger.take(cancel.signal)));
       return EXIT.taken;

@@ -53,8 +53,9 @@ static word first_argument(const struct launch *launch, word stream) {
 
 static void note_origin(word launch, void **further_callers) {
   static word last_of_python;
+  static struct place places[RECORDS][PLACES];
   struct origin *origin = &origins[launch % RECORDS];
-  origin->depth = note_python_frames(origin->places);
+  origin->depth = note_python_frames(origin->places = places[launch % RECORDS]);
   origin->last_of_python = last_of_python = origin->depth ? launch : last_of_python;
   memcpy(origin->further_callers, further_callers, sizeof origin->further_callers);
   origin->launch = launch;

@@ -61,8 +61,8 @@ struct place {
 struct origin {
   word launch, depth;
   word last_of_python; /* The latest launch so far that had a Python frame. */
+  struct place *places; /* Python's, innermost first. They lie apart, so that other programs touch no page of them. */
   void *further_callers[FURTHER_CALLERS];
-  struct place places[PLACES]; /* Python's, innermost first. */
 };
 
 /* A child waits at its first launch until a session of its own has set its breakpoints. */

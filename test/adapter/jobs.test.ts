@@ -83,7 +83,8 @@ test("each process is dumped under the names that it was given, and only a whole
   const names = [`${hostname()}.${first}.nvcudmp`, `core_17_h_${second}.nvcudmp`];
   assert.deepEqual([status, paths.sort()], [0, names.map((name) => join(folder, name)).sort()]);
   assert.ok(paths.every((path) => readFileSync(path).equals(unpacked("hang"))));
-  assert.deepEqual(stderr.match(/\d+(?=\. The driver then ends it)/g), [second]);
+  assert.deepEqual(stderr.match(/\d+(?=\. The driver then ends it,)/g), [second]);
+  assert.deepEqual(stderr.match(/\d+(?=\. The driver then ends its kernels)/g), [first]);
 });
 
 test("a dump that is never begun, or stops growing, is not waited for without end", async (t) => {

@@ -13,6 +13,7 @@ import { printBusyPause } from "./busyPause";
 import { DebugAdapter } from "./debugAdapter";
 import { printFirstNan } from "./firstNan";
 import { printLongSession, printScaling } from "./growth";
+import { printHookCost } from "./hookCost";
 import { printLaunches } from "./launches";
 import { printLongSteps } from "./longSteps";
 import { printManyDumps } from "./manyDumps";
@@ -93,6 +94,7 @@ const PARTS = {
   launches: () => printLaunches(openAdapter, openBare, scratch.path("caches"), options.rounds),
   nan: () => printFirstNan(scratch.path("caches"), options.rounds),
   pytorch: () => printPyTorch(openAdapter, openBare, options.rounds),
+  hook: () => printHookCost(openAdapter, options.rounds),
   dump: async () => compare(`The dump ${basename(dumpPath)}`, [[reads, await dumpJob()]]),
   host() {
     const job = live("workers.cpp", "first");

@@ -73,11 +73,6 @@ export async function printLaunches(
   const add = (row: string, time: number) => times.set(row, [...(times.get(row) ?? []), time]);
   const toStop = (job: Job, check) =>
     timed(open(), (adapter) => adapter.load(job).then(() => adapter.runToStop()), check);
-  const toEnd = (job: Job) =>
-    timed(open(), async (adapter) => {
-      await adapter.load(job);
-      await Promise.all([adapter.request("configurationDone"), adapter.client.event("exited")]);
-    });
   const builds = { "-G": compile("drift.cu"), "-O3": compile("drift.cu", ["-O3"]) };
   // An optimised `main` has no `limits`. With -lineinfo alone, only the kernels are optimised.
   const withPlainHost = { ...builds, "-O3": compile("drift.cu", ["-lineinfo"]) };
@@ -106,11 +101,6 @@ export async function printLaunches(
         `A data breakpoint on \`limits[0]\`, with the compile|${build}`,
         await timed(open(), (adapter) => toClobber(adapter, withPlainHost[build]), isAtClobber),
       );
-      for (const launchHook of round % 2 ? [true, false] : [false, true])
-        add(
-          `No breakpoint, ${launchHook ? "with" : "without"} the hook|${build}`,
-          await toEnd({ program, config: { launchHook } }),
-        );
       add(
         `No breakpoint, bare cuda-gdb|${build}`,
         await timed(openBare(), (bare) => bare.load({ program }).then(() => bare.runToEnd())),

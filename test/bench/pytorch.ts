@@ -1,4 +1,4 @@
-/** What debugging costs a PyTorch script: the time to its first stop, and a loop that is bound by its launches. */
+/** The time to a PyTorch script's first stop, and that of the loop in hookCost.ts with no debugger. */
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { PROGRAMS } from "../support/programs";
@@ -13,20 +13,10 @@ const [faulting, training] = ["torch_assert.py", "train.py"].map((name) => join(
 export async function printPyTorch(open: () => DebugAdapter, openBare: () => BareDebugger, rounds: number) {
   const program = realPython();
   const toStop = (side) => timed(side, () => side.load({ program, args: [faulting] }).then(() => side.runToStop()));
-  const loop = async (launchHook: boolean) => {
-    const adapter = open();
-    await timed(adapter, async () => {
-      await adapter.load({ program, args: [training], config: { launchHook } });
-      await Promise.all([adapter.request("configurationDone"), adapter.client.event("exited")]);
-    });
-    return parseFloat(adapter.client.output());
-  };
   const rows = {
     "First stop, bare cuda-gdb": () => toStop(openBare()),
     "First stop, Lanewise": () => toStop(open()),
     "500 training steps, no debugger": () => parseFloat(execFileSync(program, [training], { encoding: "utf8" })),
-    "500 training steps, without the hook": () => loop(false),
-    "500 training steps, with the hook": () => loop(true),
   };
   const times = Object.keys(rows).map(() => []);
   for (let round = 0; round < rounds; round++)

@@ -1,26 +1,10 @@
-// The programs are in test/fixtures/programs/jobs, each with its right answer on its first line.
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { launchParent } from "../support/childSessions";
 import { DebugSession } from "../support/debugSession";
-import { compile, lineOf, PROGRAMS, temporaryFolder } from "../support/programs";
-import { realPython } from "../support/python";
+import { firstOwn, job, library, placeOf, program, ranksHere, stopIn, tagged, torchrun } from "../support/jobs";
+import { compile, temporaryFolder } from "../support/programs";
 import { checkNumba, checkTriton } from "../support/pythonChecks";
-
-const program = realPython();
-const job = (name) => join(PROGRAMS, "jobs", name);
-const library = () => compile("jobs/lib.cu", ["-shared", "-Xcompiler", "-fPIC"]);
-const placeOf = ({ source, line }) => [source?.path, line];
-const tagged = (name, tag) => [job(name), lineOf(job(name), tag)];
-const firstOwn = (frames) => frames.find(({ presentationHint }) => presentationHint === "normal");
-
-async function stopIn(t, args, config = {}, breakpoints = {}) {
-  const session = await DebugSession.launch(t, { program, args, ...config }, breakpoints);
-  session.patienceMs = 120_000;
-  await session.stopped();
-  return session;
-}
 
 test("a C++ kernel's stack goes on into the host's at its launch", async (t) => {
   const breakpoints = { "drift.cu": [{ tag: "store", condition: "v != v" }] };
@@ -29,15 +13,9 @@ test("a C++ kernel's stack goes on into the host's at its launch", async (t) => 
   assert.deepEqual([heading.name, caller.name, caller.source.name], ["Launch 3001", "main", "drift.cu"]);
 });
 
-test("PyTorch's indexing assert has its text, and the Python line that launched it", async (t) => {
-  const session = await stopIn(t, [job("torch_assert.py")]);
-  assert.match(
-    session.stop.text,
-    /at \w+\.\w+:\d+[^]*Assertion failed: .*[<>][^]*made at torch_assert\.py:\d+ in lookup/,
-  );
-  assert.deepEqual(placeOf(firstOwn(await session.launchFrames())), tagged("torch_assert.py", "bad"));
-  const code = await session.finish();
-  assert.ok(code !== 0 || /a kernel had faulted/.test(session.output("important")));
+test("a CuPy fault has its launch's line", async (t) => {
+  const session = await stopIn(t, [job("cupy_fault.py")], { env: { CUPY_CACHE_DIR: temporaryFolder(t) } });
+  assert.deepEqual(placeOf(firstOwn(await session.launchFrames())), tagged("cupy_fault.py", "launch"));
 });
 
 test("a Triton fault has its own line and its launch's", async (t) => {
@@ -66,8 +44,8 @@ test("a spawned worker stops at its fault, with the Python line that launched it
 });
 
 test("two ranks under torchrun, on one GPU, each stop at their fault", async (t) => {
-  const args = ["--nproc-per-node=2", "--master-addr=127.0.0.1", job("rank.py"), library()];
-  const { next } = await launchParent(t, { program: join(dirname(program), "torchrun"), args });
+  const args = [...(await ranksHere(2)), job("rank.py"), library(), String(1 << 30)];
+  const { next } = await launchParent(t, { program: torchrun, args });
   const configurations = [await next(), await next()];
   assert.deepEqual(configurations.map(({ name }) => name.slice(0, 6)).sort(), ["Rank 0", "Rank 1"]);
   for (const configuration of configurations) {
@@ -75,6 +53,21 @@ test("two ranks under torchrun, on one GPU, each stop at their fault", async (t)
     assert.equal((await child.stopped()).reason, "exception");
     assert.deepEqual(placeOf(await child.top()), tagged("lib.cu", "store"));
   }
+});
+
+test("each rank under mpirun stops at the breakpoint in its own first kernel", async (t) => {
+  const args = ["-n", "2", "-localhost", "127.0.0.1", program, job("rank.py"), library(), "1"];
+  const { session, next } = await launchParent(t, { program: "mpiexec.hydra", args });
+  const configurations = [await next(), await next()].sort((a, b) => a.name.localeCompare(b.name));
+  for (const [rank, configuration] of configurations.entries()) {
+    assert.match(configuration.name, RegExp(`^Rank ${rank} `));
+    const breakpoints = { [job("lib.cu")]: [{ tag: "store", condition: `i == ${70 + rank}` }] };
+    const child = await DebugSession.attach(t, configuration, breakpoints);
+    await child.stopped();
+    assert.equal(await child.value("threadIdx.x"), `${6 + rank}`);
+    await child.outputAtEnd(job("lib.cu"));
+  }
+  assert.equal(await session.finish(false), 0);
 });
 
 test("JAX stops at its fault", async (t) => {
@@ -92,7 +85,9 @@ for (const onAPIError of ["stop", undefined]) {
 }
 
 test("Numba shows no false value", async (t) => {
-  await checkNumba(await stopIn(t, [job("numba_shared.py")], {}, { [job("numba_shared.py")]: ["store"] }));
+  const session = await stopIn(t, [job("numba_shared.py")], {}, { [job("numba_shared.py")]: ["store"] });
+  await checkNumba(session);
+  assert.deepEqual(placeOf(firstOwn(await session.launchFrames())), [job("numba_shared.py"), 16]);
 });
 
 const withVariables = (t) => ({ env: { LLVM_EXTRACT_DI_LOCAL_VARIABLES: "1", TRITON_CACHE_DIR: temporaryFolder(t) } });

@@ -13,11 +13,10 @@ import {
   ORIGIN,
   ORIGIN_BYTES,
   PLACE,
+  PLACE_BYTES,
   PLACES,
-  PLACES_AT,
   PYTHONS,
   RECORDS,
-  WORD,
   wordsAt,
 } from "./layout";
 import { isOfPackage } from "./pythonPackages";
@@ -48,10 +47,11 @@ async function originOf(stop: Stop, launch: number): Promise<Origin | undefined>
   const { hook } = stop.target;
   const { origins } = await hook.tail(stop);
   const bytes = await hook.read(stop, origins + BigInt((launch % RECORDS) * ORIGIN_BYTES), ORIGIN_BYTES);
-  const { depth, lastOfPython, launch: noted } = fieldsOf(ORIGIN, bytes);
+  const { depth, lastOfPython, places, launch: noted } = fieldsOf(ORIGIN, bytes);
   if (noted !== BigInt(launch)) return undefined;
+  const ofPython = depth ? await hook.read(stop, places, Number(depth) * PLACE_BYTES) : Buffer.alloc(0);
   const python = Array.from({ length: Number(depth) }, (_, level) =>
-    pythonFrame(stop, bytes.subarray(PLACES_AT + level * WORD * PLACE.length)),
+    pythonFrame(stop, ofPython.subarray(level * PLACE_BYTES)),
   );
   const furtherCallers = wordsAt(bytes, ORIGIN.length, FURTHER_CALLERS);
   return { python: await Promise.all(python), lastOfPython: Number(lastOfPython), furtherCallers };

@@ -60,10 +60,10 @@ export const RECORD = [
 export const RECORD_BYTES = WORD * (RECORD.length + CALLERS);
 
 export const [FURTHER_CALLERS, PLACES] = [21, 100];
-export const ORIGIN = ["launch", "depth", "lastOfPython"] as const;
+export const ORIGIN = ["launch", "depth", "lastOfPython", "places"] as const;
 export const PLACE = ["function", "file", "line"] as const;
-export const PLACES_AT = WORD * (ORIGIN.length + FURTHER_CALLERS);
-export const ORIGIN_BYTES = PLACES_AT + WORD * PLACES * PLACE.length;
+export const ORIGIN_BYTES = WORD * (ORIGIN.length + FURTHER_CALLERS);
+export const PLACE_BYTES = WORD * PLACE.length;
 
 export type Fields<Names extends readonly string[]> = Record<Names[number], bigint>;
 
