@@ -16,7 +16,7 @@ const FORMS = [
   ...ON_DUMPS.map((each) => [`${each.name} [--json] ${operandsOf(each)}`, each.forDumps?.purpose]),
   ["run [OPTION…] -- PROGRAM…", "Run a program unattended, and report its stops, faults and hangs"],
   ["mcp", "Serve the debugger to a coding agent, on standard input and output"],
-  ["dump PID…", "Take a GPU dump of a job that hangs"],
+  ["dump PID…", "Take a GPU dump of a job that hangs, which ends its kernels"],
   ["find-nan [OPTION…] -- PROGRAM…", "Run a program, and name the kernel that first stores a NaN"],
   ["--version"],
 ];

@@ -5,6 +5,12 @@ const VARIABLES = `  CUDA_ENABLE_USER_TRIGGERED_COREDUMP=1
   CUDA_COREDUMP_FILE=%h.%p.nvcudmp
   CUDA_COREDUMP_GENERATION_FLAGS=skip_abort`;
 
+function cureForUnfinished(folder: string, flags: string): string {
+  return flags.includes("skip_global_memory") && !flags.includes("skip_constbank_memory")
+    ? "With skip_global_memory, the driver can hang on the constant banks. Add skip_constbank_memory to CUDA_COREDUMP_GENERATION_FLAGS."
+    : `Check that ${folder} is writable and has room.`;
+}
+
 export const jobErrors = {
   notOnLinux: () => new UserError("A running process can be dumped only on Linux. Run this on the job's own machine."),
   noProcess: (pid: number) =>
@@ -25,11 +31,11 @@ export const jobErrors = {
     ),
   pipeRefuses: (pid: number, pipe: string, why: string) =>
     new UserError(`Process ${pid} does not read ${pipe} (${why}). It may be left from an earlier run, or used up.`),
-  endedWithoutDump: (pid: number, folder: string) =>
-    new UserError(`Process ${pid} ended without a whole dump. Check that ${folder} is writable and has room.`),
-  dumpStalled: (pid: number, path: string) =>
+  endedWithoutDump: (pid: number, folder: string, flags: string) =>
+    new UserError(`Process ${pid} ended without a whole dump. ${cureForUnfinished(folder, flags)}`),
+  dumpStalled: (pid: number, folder: string, flags: string) =>
     new UserError(
-      `The dump of process ${pid} is unfinished, and ${path} has not grown for a minute. Check that its disk has room. The process's own output may say more.`,
+      `The dump of process ${pid} is unfinished, and has not grown for a minute. ${cureForUnfinished(folder, flags)}`,
     ),
   noDump: (pid: number, folder: string) =>
     new UserError(

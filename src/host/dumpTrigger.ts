@@ -56,6 +56,7 @@ export class DumpTrigger {
   readonly endsProcess: boolean;
   private readonly dumps: NamePattern;
   private readonly pipe: string;
+  private readonly flags: string;
 
   /** Checks all that it can, and changes nothing. */
   constructor(readonly pid: number) {
@@ -79,12 +80,13 @@ export class DumpTrigger {
     if (file?.startsWith("|")) throw jobErrors.dumpIsPiped(pid, pipe.path);
     this.pipe = pipe.path;
     this.dumps = new NamePattern(file, "core", pid, cwd);
-    this.endsProcess = !variable("CUDA_COREDUMP_GENERATION_FLAGS")?.includes("skip_abort");
+    this.flags = variable("CUDA_COREDUMP_GENERATION_FLAGS") ?? "";
+    this.endsProcess = !this.flags.includes("skip_abort");
   }
 
   /** The request is made at once, so that the ranks of a job are dumped together. Gives the path. */
   async take(signal: AbortSignal, patienceMs = PATIENCE_MS): Promise<string> {
-    const { pid, dumps } = this;
+    const { pid, dumps, flags } = this;
     const stateOf = ({ path, stats }: { path: string; stats: Stats }): string =>
       `${path} ${stats.size} ${stats.mtimeMs}`;
     const before = new Set(dumps.files().map(stateOf));
@@ -99,9 +101,11 @@ export class DumpTrigger {
         for (const { path } of written) if (await isWhole(path, signal)) return path;
       }
       if (state !== last) [last, changedAt] = [state, Date.now()];
-      if (!wasAlive) throw jobErrors.endedWithoutDump(pid, dumps.folder);
+      if (!wasAlive) throw jobErrors.endedWithoutDump(pid, dumps.folder, flags);
       if (Date.now() - changedAt > patienceMs)
-        throw written[0] ? jobErrors.dumpStalled(pid, written[0].path) : jobErrors.noDump(pid, dumps.folder);
+        throw written.length > 0
+          ? jobErrors.dumpStalled(pid, dumps.folder, flags)
+          : jobErrors.noDump(pid, dumps.folder);
     }
   }
 

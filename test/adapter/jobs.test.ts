@@ -89,13 +89,22 @@ test("each process is dumped under the names that it was given, and only a whole
 
 test("a dump that is never begun, or stops growing, is not waited for without end", async (t) => {
   const folder = temporaryFolder(t);
-  const take = async (first) => {
-    const pid = await startRank(t, folder, "corepipe.$$", "/dev/null", {}, `${first}; exec sleep 600`);
+  const take = async (first, flags = "") => {
+    const pid = await startRank(
+      t,
+      folder,
+      "corepipe.$$",
+      "/dev/null",
+      { CUDA_COREDUMP_GENERATION_FLAGS: flags },
+      `${first}; exec sleep 600`,
+    );
     return new DumpTrigger(Number(pid)).take(t.signal, 3000);
   };
+  const begin = 'xz -dc "$1" | head -c 99 >core.$$';
   await Promise.all([
     assert.rejects(take("true"), /has begun none/),
-    assert.rejects(take('xz -dc "$1" | head -c 99 >core.$$'), /core\.\d+ has not grown/),
+    assert.rejects(take(begin, "skip_global_memory,skip_constbank_memory"), /has not grown.*has room/),
+    assert.rejects(take(begin, "skip_global_memory"), /has not grown.*Add skip_constbank_memory/),
   ]);
 });
 

@@ -3,7 +3,7 @@ import type { Execution } from "../execution/execution";
 import { moduleFileOf, modulesOf } from "../execution/gpuModules";
 import type { Dump } from "../launch/loadDump";
 import { Stop, type Target } from "../stop";
-import { absentMemory } from "./dumps";
+import { absentMemory, kernelsOfUnknownGrid } from "./dumps";
 import { findMissingSources, warnOfOtherVersions } from "./dumpSources";
 import type { FaultJudge } from "./judge";
 
@@ -26,6 +26,11 @@ export class DumpView {
       await findMissingSources(survey, halt.focus, sourceRoot, client);
       await warnOfOtherVersions(survey, halt.focus, client);
       this.absent = await absentMemory(survey, halt.focus, lacks);
+      for (const { name } of await kernelsOfUnknownGrid(survey))
+        client.print(
+          "important",
+          `This dump lacks the grid size of ${name}, a cooperative launch. Its gridDim and its blocks' coordinates are not true. Dump it without skip_constbank_memory.\n`,
+        );
       modulesOf(target).readAhead(await moduleFileOf(survey, halt.focus), halt.frame?.address);
     }
     survey.end();

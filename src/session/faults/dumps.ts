@@ -6,9 +6,11 @@ import { ignoreRefusal } from "../../errors/debugging";
 import { gridErrors } from "../../errors/grid";
 import { messageOf, UserError } from "../../errors/userError";
 import { writeDump } from "../../gdb/control";
+import { listBlockRuns, type Kernel } from "../../gdb/cuda";
 import { fetchFile } from "../../gdb/remote";
 import { listLocals, printLocals } from "../../gdb/variables";
-import type { GpuThread } from "../../protocol/coordinates";
+import { volume, type GpuThread } from "../../protocol/coordinates";
+import { kernelsAt } from "../grid/residency";
 import { readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
 import { inspect } from "../values/inspector";
@@ -71,4 +73,13 @@ export async function absentMemory(stop: Stop, owner: GpuThread, lacks: string[]
   const lacksGlobal = bytes.length > 0 && bytes.every((byte) => byte === undefined);
   const isLightweight = lacksGlobal || prints.some((text) => text.includes("not in this dump"));
   return isLightweight ? [...(lacksGlobal ? ["global"] : []), ...lacks] : [];
+}
+
+/** Without the constant banks, a cooperative launch's grid reads (1,1,1). Any block but the first gives that away. */
+export async function kernelsOfUnknownGrid(stop: Stop): Promise<Kernel[]> {
+  const check = async (kernel: Kernel): Promise<Kernel[]> => {
+    const runs = volume(kernel.gridDim) > 1 ? [] : await stop.read((gdb) => listBlockRuns(gdb, kernel.kernel));
+    return runs.some(({ first, count }) => count > 1 || first.some(Boolean)) ? [kernel] : [];
+  };
+  return (await Promise.all((await kernelsAt(stop)).map(check))).flat();
 }
