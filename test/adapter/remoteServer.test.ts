@@ -175,6 +175,16 @@ for (const stopAtEntry of [false, true]) {
   });
 }
 
+test("a link that drops under a server that hangs leaves no uploaded program running", async (t) => {
+  const { sshd, session } = await overSsh(t, { args: ["spin"], autostart: { mode: "linux-remote-upload" } });
+  await session.printed(/spinning/);
+  const pid = (await session.event("process")).systemProcessId;
+  process.kill(Number(statusOf(pid, "PPid")), "SIGSTOP");
+  sshd.drop();
+  await assertNothingLeft(sshd);
+  assert.ok(!isAlive(pid));
+});
+
 test("a server that is killed is reported", async (t) => {
   const session = await DebugSession.launchAndStop(t, { ...LOCAL, args: ["spin"], stopAtEntry: true });
   process.kill(Number(statusOf((await session.event("process")).systemProcessId, "PPid")), "SIGKILL");

@@ -32,8 +32,12 @@ const WAYS = {
 
 async function launchAndStop(t, way, source, args, breakpoints = {}) {
   const program = compile(source);
+  const sessions = [];
+  // Before the far side's folder is removed, which tells its shell what to end.
+  t.after(() => sessions[0]?.close());
   const [config, options] = await way(t, [program, ...args]);
-  return DebugSession.launchAndStop(t, { program, args, ...config }, breakpoints, options);
+  sessions.push(await DebugSession.launchAndStop(t, { program, args, ...config }, breakpoints, options));
+  return sessions[0];
 }
 
 for (const [name, way] of Object.entries(WAYS)) {
