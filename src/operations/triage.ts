@@ -4,7 +4,7 @@ import { triage as readTriage, type Triage } from "../session/faults/triage";
 import { nothing } from "./arguments";
 import { operation } from "./operation";
 
-function asText({ summary, focus, stack, locations, absentMemory }: Triage): string {
+function asText({ summary, focus, stack, locations, absentMemory, warning }: Triage): string {
   const frames = stack.flatMap((frame, level) => [
     `  #${level} ${describePlace(frame)}${frame.locals ? "" : " (the faulting instruction; its variables are gone)"}`,
     ...(frame.locals ?? []).map(({ name, value }) => `       ${name} = ${value}`),
@@ -17,6 +17,7 @@ function asText({ summary, focus, stack, locations, absentMemory }: Triage): str
   const sections = [
     summary || NOTHING_WRONG,
     absentMemory.length > 0 && `This is a lightweight dump. It has no ${absentMemory.join(", ")} memory.`,
+    warning,
     `Kernel ${focus.kernelName}, grid ${formatDim(focus.gridDim)}, block size ${formatDim(focus.blockDim)}, device ${focus.device}`,
     [`Stack of ${formatThread(focus)}:`, ...frames].join("\n"),
     ["Threads by location:", ...places].join("\n"),

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { isBefore13 } from "../support/debuggerVersion";
 import { assertIncludes, DebugSession } from "../support/debugSession";
 import { dump, unpacked } from "../support/dumps";
+import { EditedDump } from "../support/editedDump";
 import { FAULT_CHECKS } from "../support/faultChecks";
 import { compile, PROGRAMS, temporaryFolder } from "../support/programs";
 
@@ -99,6 +100,14 @@ test("triage prints the fault, the stack with its locals, and the threads", () =
     / 2 in hang at faults\.cu:32: block \(0,0,0\) thread \(33,0,0\), block \(1,0,0\) thread \(33,0,0\)\n +126 in hang at faults\.cu:34, 126 waiting at a barrier\n$/,
   );
   assert.match(triage([dump("pair")]).stdout, /^No GPU fault/);
+});
+
+test("a dump that lacks a grid's size says so, in a session and in triage", async (t) => {
+  const coreFile = new EditedDump("hang").withoutGridSize().save(t);
+  const warning = /lacks the grid size of hang/;
+  assert.match((await DebugSession.launchAndStop(t, { coreFile })).output("important"), warning);
+  assert.match(triage([coreFile]).stdout, warning);
+  assert.match(JSON.parse(triage(["--json", coreFile]).stdout).warning, warning);
 });
 
 test("triage --json", (t) => {

@@ -4,7 +4,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder } from "./programs";
 
-const TABLE = { warps: 0x8000_000e, lanes: 0x8000_000f };
+const GLOBAL_MEMORY = 0x8000_0002;
+const GRID_SIZE_AT = 72;
+const TABLE = { grids: 0x8000_000c, warps: 0x8000_000e, lanes: 0x8000_000f };
 const WARP = { errorPc: 0, id: 8, hasErrorPc: 24, barrierScope: 64, bytesSince131: 80 };
 const LANE = { pc: 0, exception: 32 };
 export const BARRIER_SCOPE = { none: 0, block: 3 };
@@ -56,6 +58,14 @@ export class EditedDump {
       end += bytes.length;
     }
     this.file = Buffer.concat([this.file, ...tables.map(({ bytes }) => bytes)]);
+    return this;
+  }
+
+  /** As a cooperative launch is dumped with skip_global_memory and skip_constbank_memory. */
+  withoutGridSize(): this {
+    for (const grid of this.entries(TABLE.grids))
+      for (const axis of [0, 1, 2]) grid.writeUInt32LE(1, GRID_SIZE_AT + 4 * axis);
+    for (const header of this.headers(GLOBAL_MEMORY)) header.writeUInt32LE(1, 4);
     return this;
   }
 

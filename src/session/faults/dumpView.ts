@@ -3,7 +3,7 @@ import type { Execution } from "../execution/execution";
 import { moduleFileOf, modulesOf } from "../execution/gpuModules";
 import type { Dump } from "../launch/loadDump";
 import { Stop, type Target } from "../stop";
-import { absentMemory, kernelsOfUnknownGrid } from "./dumps";
+import { absentMemory, falseGridWarning } from "./dumps";
 import { findMissingSources, warnOfOtherVersions } from "./dumpSources";
 import type { FaultJudge } from "./judge";
 
@@ -11,6 +11,7 @@ import type { FaultJudge } from "./judge";
 export class DumpView {
   /** The kinds of memory that it leaves out, known once it is shown. */
   absent: string[] = [];
+  warning: string | undefined;
 
   constructor(
     private readonly dump: Dump,
@@ -26,11 +27,8 @@ export class DumpView {
       await findMissingSources(survey, halt.focus, sourceRoot, client);
       await warnOfOtherVersions(survey, halt.focus, client);
       this.absent = await absentMemory(survey, halt.focus, lacks);
-      for (const { name } of await kernelsOfUnknownGrid(survey))
-        client.print(
-          "important",
-          `This dump lacks the grid size of ${name}, a cooperative launch. Its gridDim and its blocks' coordinates are not true. Dump it without skip_constbank_memory.\n`,
-        );
+      this.warning = await falseGridWarning(survey);
+      if (this.warning) client.print("important", `${this.warning}\n`);
       modulesOf(target).readAhead(await moduleFileOf(survey, halt.focus), halt.frame?.address);
     }
     survey.end();

@@ -76,10 +76,12 @@ export async function absentMemory(stop: Stop, owner: GpuThread, lacks: string[]
 }
 
 /** Without the constant banks, a cooperative launch's grid reads (1,1,1). Any block but the first gives that away. */
-export async function kernelsOfUnknownGrid(stop: Stop): Promise<Kernel[]> {
-  const check = async (kernel: Kernel): Promise<Kernel[]> => {
+export async function falseGridWarning(stop: Stop): Promise<string | undefined> {
+  const check = async (kernel: Kernel): Promise<string[]> => {
     const runs = volume(kernel.gridDim) > 1 ? [] : await stop.read((gdb) => listBlockRuns(gdb, kernel.kernel));
-    return runs.some(({ first, count }) => count > 1 || first.some(Boolean)) ? [kernel] : [];
+    return runs.some(({ first, count }) => count > 1 || first.some(Boolean)) ? [kernel.name] : [];
   };
-  return (await Promise.all((await kernelsAt(stop)).map(check))).flat();
+  const names = (await Promise.all((await kernelsAt(stop)).map(check))).flat();
+  if (names.length === 0) return undefined;
+  return `This dump lacks the grid size of ${names.join(" and ")}, a cooperative launch. Its gridDim and its blocks' coordinates are not true. Dump it without skip_constbank_memory.`;
 }

@@ -25,6 +25,8 @@ export interface Triage extends Diagnosis {
   stack: TriageFrame[];
   locations: (ThreadsAt & { kernel: number; kernelName: string; waiting: number })[];
   absentMemory: string[];
+  /** What of the rest cannot be trusted. */
+  warning?: string;
 }
 
 export async function triage(session: Session): Promise<Triage> {
@@ -47,5 +49,6 @@ export async function triage(session: Session): Promise<Triage> {
     stack: await Promise.all(stack),
     locations: await Promise.all(locations),
     absentMemory: session.dumpView?.absent ?? [],
+    warning: session.dumpView?.warning,
   };
 }
