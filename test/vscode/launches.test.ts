@@ -132,6 +132,8 @@ inProject("launches", files, (projectTest) => {
     await ui.stop();
     await ui.start("drift");
     await shows(ui.focusItem, /No kernel/);
+    // The box takes the keyboard when it opens.
+    await shows(ui.page.locator(".exception-widget"), /SIGTRAP/);
     await ui.typeInDebugConsole("cuda ignore");
     await shows(ui.page.locator(".repl"), /inf in mask/);
     await ui.stop();

@@ -126,6 +126,7 @@ export class Workbench {
     await this.command("Debug Console: Focus on Debug Console View");
     await this.page.locator(".repl-input-wrapper .monaco-editor.focused").waitFor();
     await this.page.keyboard.insertText(text);
+    await this.page.locator(".repl-input-wrapper").getByText(text).waitFor();
     await this.page.keyboard.press("Enter");
   }
 
