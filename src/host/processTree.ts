@@ -33,8 +33,16 @@ export function environmentOf(pid: number): (name: string) => string | undefined
   return (name) => entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
+/** A process and its parents below `ancestor`. None if it does not descend from that. */
+export function lineageBelow(ancestor: number, pid: number): number[] {
+  const parent = readProcess(pid)[0]?.parent;
+  if (parent === ancestor) return [pid];
+  const above = parent ? lineageBelow(ancestor, parent) : [];
+  return above.length > 0 ? [pid, ...above] : [];
+}
+
 export function descendsFrom(pid: number, ancestor: number): boolean {
-  return readProcess(pid).some(({ parent }) => parent === ancestor || descendsFrom(parent, ancestor));
+  return lineageBelow(ancestor, pid).length > 0;
 }
 
 /** A group's processes and all their descendants, some of which may have left the group. */

@@ -5,7 +5,7 @@ import { childNotes } from "../../errors/children";
 import { messageOf } from "../../errors/userError";
 import type { LaunchPlan } from "../../host/launchPlan";
 import { rankIn } from "../../host/processes";
-import { descendsFrom, nameOfProcess, signalProcess } from "../../host/processTree";
+import { lineageBelow, nameOfProcess, signalProcess } from "../../host/processTree";
 import { PARENT_ATTRIBUTE } from "../../protocol/launch";
 import type { SessionClient } from "../client";
 
@@ -42,9 +42,11 @@ export class ChildProcesses {
     this.server.on("error", (error) => this.note(`Child processes run undebugged: ${error.message}`));
   }
 
-  /** A launcher such as torchrun takes its workers out of its process group, and cannot end them when it is killed. */
+  /** A launcher such as torchrun takes its workers and their helpers out of its process group, and cannot end them when it is killed. */
   endThoseOf(program: number): void {
-    for (const pid of this.seen) if (descendsFrom(pid, program)) signalProcess(pid, "SIGKILL");
+    // All are found first, since the end of a shared parent orphans the rest.
+    const all = new Set([...this.seen].flatMap((pid) => lineageBelow(program, pid)));
+    for (const pid of all) signalProcess(pid, "SIGKILL");
   }
 
   close(): void {
