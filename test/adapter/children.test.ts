@@ -39,8 +39,8 @@ test("however a child starts, its first launch stops in a session of its own, an
 });
 
 test("ranks stop apart, each at its own launch, and the parent blames no breakpoint", async (t) => {
-  const { session, next } = await launchParent(t, job("ranks"), { "tiles.cu": ["odd"] });
-  const configurations = [await next(), await next()].sort((a, b) => a.name.localeCompare(b.name));
+  const { session, twoRanks } = await launchParent(t, job("ranks"), { "tiles.cu": ["odd"] });
+  const configurations = await twoRanks();
   const children = await Promise.all(
     configurations.map((each, rank) => stopInChild(t, each, { condition: `$launch == ${rank + 2}` })),
   );

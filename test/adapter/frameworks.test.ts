@@ -2,14 +2,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { failedAssertion } from "../../src/session/faults/assertion";
 import { DebugSession } from "../support/debugSession";
 import { temporaryFolder, writeScript } from "../support/programs";
 import { writeFiles } from "../support/projects";
 import { realPython } from "../support/python";
-import { checkPythonFrames } from "../support/pythonFrames";
+import { checkPythonFrames, placesOf } from "../support/pythonFrames";
 import { DRIVER, driverEnvironment } from "../support/standInDriver";
 
 test("Python's frames are noted at each launch", (t) => checkPythonFrames(t, realPython()));
@@ -36,10 +36,7 @@ cuda.cuCtxSynchronize()`,
   rmSync(join(cwd, "wheel.cpp"));
   const config = { program: realPython(), args: ["main.py"], cwd, env };
   const session = await DebugSession.launchAndStop(t, config, { [DRIVER]: ["synchronize"] });
-  const ownPlaces = async (launch) =>
-    (await session.request("cuda/launchStack", { launch })).frames
-      .filter(({ isUserCode }) => isUserCode)
-      .map(({ path, line }) => `${basename(path)}:${line}`);
+  const ownPlaces = async (launch) => placesOf((await session.request("cuda/launchStack", { launch })).frames);
   assert.deepEqual([await ownPlaces(1), await ownPlaces(2)], [["main.py:6"], ["own.cpp:2", "main.py:6"]]);
 });
 

@@ -7,6 +7,7 @@ import { listProcesses } from "../../src/host/processes";
 import { DebugSession } from "../support/debugSession";
 import { FAULT_CHECKS } from "../support/faultChecks";
 import { startOnGpu } from "../support/gpuProcesses";
+import { library } from "../support/jobs";
 import { compile, startProgram, statusOf, temporaryFolder } from "../support/programs";
 import { realPython } from "../support/python";
 
@@ -61,14 +62,14 @@ test("two ranks are stopped in their kernels at once, each with its own values",
 });
 
 test("once attached, a failed call is only a warning, and a fault stops on its line", async (t) => {
-  const [go, library] = [join(temporaryFolder(t), "go"), compile("jobs/lib.cu", ["-shared", "-Xcompiler", "-fPIC"])];
+  const go = join(temporaryFolder(t), "go");
   const script = `import ctypes, os, sys, time
 fill = ctypes.CDLL(sys.argv[1]).run_fill
 print(fill(1), flush=True)
 while not os.path.exists(sys.argv[2]): time.sleep(0.01)
 ctypes.CDLL("libcuda.so.1").cuMemFree_v2(ctypes.c_void_p(8))
 fill(1 << 22)`;
-  const child = startProgram(t, realPython(), ["-c", script, library, go]);
+  const child = startProgram(t, realPython(), ["-c", script, library(), go]);
   await once(child.stdout, "data");
   const session = await DebugSession.attach(t, { processId: child.pid });
   writeFileSync(go, "");

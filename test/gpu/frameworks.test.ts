@@ -57,8 +57,8 @@ test("two ranks under torchrun, on one GPU, each stop at their fault", async (t)
 
 test("each rank under mpirun stops at the breakpoint in its own first kernel", async (t) => {
   const args = ["-n", "2", "-localhost", "127.0.0.1", program, job("rank.py"), library(), "1"];
-  const { session, next } = await launchParent(t, { program: "mpiexec.hydra", args });
-  const configurations = [await next(), await next()].sort((a, b) => a.name.localeCompare(b.name));
+  const { session, twoRanks } = await launchParent(t, { program: "mpiexec.hydra", args });
+  const configurations = await twoRanks();
   for (const [rank, configuration] of configurations.entries()) {
     assert.match(configuration.name, RegExp(`^Rank ${rank} `));
     const breakpoints = { [job("lib.cu")]: [{ tag: "store", condition: `i == ${70 + rank}` }] };

@@ -41,9 +41,9 @@ for (const [way, said] of Object.entries(ORIGINS)) {
 
 test("of two PyTorch ranks, the one with the bad index stops, and names its Python line", async (t) => {
   const args = [...(await ranksHere(2)), job("torch_ranks.py")];
-  const { session, next } = await launchParent(t, { program: torchrun, args, env: { GLOO_SOCKET_IFNAME: "lo" } });
+  const { session, twoRanks } = await launchParent(t, { program: torchrun, args, env: { GLOO_SOCKET_IFNAME: "lo" } });
   session.patienceMs = 120_000;
-  const configurations = [await next(), await next()].sort((a, b) => a.name.localeCompare(b.name));
+  const configurations = await twoRanks();
   const [sound, faulty] = await Promise.all(configurations.map((each) => DebugSession.attach(t, each)));
   assert.match((await faulty.stopped()).text, /Assertion failed: .*[<>][^]*made at torch_ranks\.py/);
   assert.deepEqual(placeOf(firstOwn(await faulty.launchFrames())), tagged("torch_ranks.py", "bad"));

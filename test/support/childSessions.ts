@@ -9,5 +9,6 @@ export async function launchParent(t, config, breakpoints = {}, options = {}) {
   });
   const next = async () =>
     (await session.take("startDebugging", ({ command }) => command === "startDebugging")).arguments.configuration;
-  return { session, next };
+  const twoRanks = async () => [await next(), await next()].sort((a, b) => a.name.localeCompare(b.name));
+  return { session, next, twoRanks };
 }

@@ -8,7 +8,7 @@ import { DRIVER, DRIVER_SOURCES, driverEnvironment } from "./standInDriver";
 const SCRIPT = join(DRIVER_SOURCES, "frames.py");
 const at = (tag) => `frames.py:${lineOf(SCRIPT, tag)}`;
 const CALL = `standin.py:${lineOf(join(DRIVER_SOURCES, "standin.py"), "call")}`;
-const placesOf = (frames) =>
+export const placesOf = (frames) =>
   frames.filter(({ isUserCode }) => isUserCode).map(({ path, line }) => `${basename(path)}:${line}`);
 
 export function stopAfterLaunches(t, program) {

@@ -25,9 +25,9 @@ const ARGS = {
 
 for (const [name, program] of Object.entries(JSON.parse(process.env.LANEWISE_TEST_LAUNCHERS))) {
   const start = async (t, more = [], options = {}) => {
-    const { session, next } = await launchParent(t, { program, args: [...ARGS[name], ...more], env }, {}, options);
+    const { session, twoRanks } = await launchParent(t, { program, args: [...ARGS[name], ...more], env }, {}, options);
     session.patienceMs = 60_000;
-    return { session, ranks: [await next(), await next()].sort((a, b) => a.name.localeCompare(b.name)) };
+    return { session, ranks: await twoRanks() };
   };
 
   test(`each rank of ${name} stops in its first launch, in a session of its own`, async (t) => {
