@@ -27,6 +27,8 @@ interface GdbEvents {
   closed: [reason: Error];
   processStarted: [pid: number];
   processExited: [];
+  /** It has failed to reach the process. If that was killed, it may never say more. */
+  processLost: [];
   threadStarted: [id: number];
   threadExited: [id: number];
   libraryLoaded: [path: string];
@@ -41,6 +43,7 @@ interface GdbEvents {
 /** Its cause follows on the next line. */
 const CONDITION_ERROR = /^Error in testing .*condition.*:$|failed to validate condition at location.*:$/;
 const CONDITION_UNPARSED = /^Error in re-setting breakpoint \d+: No symbol /;
+const PROCESS_LOST = /^(?:&|\d*\^error,msg=)"(?:[^"]*: No such process|Cannot find user-level thread for LWP)/;
 const SERVER_LOST = /^(?:&|\d*\^error,msg=)"(Remote (?:connection closed|communication error)[^"\\]*)/;
 
 /** The debugger, for those that may listen to it but not command it. */
@@ -54,6 +57,7 @@ export class Gdb extends EventEmitter<GdbEvents> implements Controls {
   private partialMessage = "";
   /** The debugger's words for a broken connection to a server, which no record of its own reports. */
   lostServer: string | undefined;
+  hasLostProcess = false;
   /** Set once it has been given conditions that are not the user's own. */
   hidesConditionErrors = false;
   private hidesNextLine = false;
@@ -71,6 +75,9 @@ export class Gdb extends EventEmitter<GdbEvents> implements Controls {
     this.connection.on("traffic", (direction, line) => {
       this.lostServer ??= SERVER_LOST.exec(line)?.[1];
       this.emit("traffic", direction, line);
+      if (!PROCESS_LOST.test(line)) return;
+      this.hasLostProcess = true;
+      this.emit("processLost");
     });
   }
 

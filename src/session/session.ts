@@ -101,6 +101,7 @@ export class Session {
       pausing: () => this.breakpoints.onPausing(),
       calling: (what) => client.progress(`Waiting for ${what}`, true),
       wasKilled: () => resources.programWasKilled(),
+      hasVanished: () => resources.programHasVanished(),
       crashed: (how) => this.tellCrash(how),
       exited: (code) => void this.onExited(code),
       note: (text) => client.print("console", `${text}\n`),

@@ -2,12 +2,18 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder, writeScript } from "./programs";
 
+/** A real cuda-gdb whose output passes through a sed script. */
+export function debuggerThroughSed(t, script: string): string {
+  const folder = temporaryFolder(t);
+  writeFileSync(join(folder, "script"), `${script}\n`);
+  return writeScript(join(folder, "gdb"), `cuda-gdb "$@" | LC_ALL=C sed -u -f '${folder}/script'`);
+}
+
 /** A real cuda-gdb that also sends `records`, byte for byte, before each line of its own that matches `before`. */
 export function debuggerSending(t, before: string, ...records: string[]): string {
-  const folder = temporaryFolder(t);
-  const extra = join(folder, "records");
+  const extra = join(temporaryFolder(t), "records");
   writeFileSync(extra, records.map((record) => `${record}\n`).join(""), "latin1");
-  return writeScript(join(folder, "gdb"), `cuda-gdb "$@" | LC_ALL=C sed -u "/${before}/e cat '${extra}'"`);
+  return debuggerThroughSed(t, `/${before}/e cat '${extra}'`);
 }
 
 export const logged = (line: string): string => `&${JSON.stringify(`${line}\n`)}`;

@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../errors/userError";
 import { resume } from "../../gdb/control";
 import { STEP_MARK, type Halt } from "../../gdb/halt";
@@ -22,14 +23,15 @@ export interface ExecutionListener extends Judges {
   pausing(): void;
   calling(what: string): Progress;
   wasKilled(): Promise<boolean>;
+  hasVanished(): Promise<boolean>;
   crashed(how: string): void;
-  exited(code: number): void;
+  exited(code?: number): void;
 }
 
 /** All that cuda-gdb 12.1 says of a program that ended while it was halted, which only SIGKILL can cause. */
 const PROCESS_GONE = /^Couldn't (get|read) .*: No such process/;
-/** All that cuda-gdb may say on resuming a program that was killed at a GPU stop. It then waits for ever. */
-const THREAD_LOST = /^Cannot find user-level thread for LWP/;
+/** Time for the debugger to report an exit that it has collected, with its code. */
+const EXIT_REPORT_MS = 1000;
 const KILLED: Halt = { reason: "exited-signalled", signal: { name: "SIGKILL", meaning: "Killed" } };
 
 /** Keeps the run state: it runs and stops the program, and carries a motion on through the halts that nobody sees. */
@@ -50,7 +52,7 @@ export class Execution {
     news.on("running", () => this.onRunning());
     news.on("halted", (halt) => void this.onHalt(halt));
     news.on("resumeFailed", (message) => this.recover(message));
-    news.on("message", (line) => THREAD_LOST.test(line) && void this.endIfKilled());
+    news.on("processLost", () => void this.onProcessLost());
     news.on("closed", () => this.enterLast("exiting"));
     calls.on("began", (what, cancel) => this.onCall(what, cancel));
   }
@@ -216,6 +218,8 @@ export class Execution {
     noteUnfinishedStep(this.listener, run.motion.stepping, outcome);
     const isAtGpuLine = outcome.reason === "breakpoint" && isGpu(outcome.owner);
     const topFrame = isAtGpuLine ? await unbegunCalls(stop, outcome.owner) : outcome.topFrame;
+    // What was read from a killed program is no ground for a stop. On another machine, asking would slow every step.
+    if (this.target.site.isLocal) await this.endIfKilled();
     this.show(stop, { ...outcome, topFrame }, this.lastHalt);
   }
 
@@ -268,9 +272,17 @@ export class Execution {
     return { ...report, owner, topFrame: sameOwner(owner, report.owner) ? report.topFrame : undefined };
   }
 
-  /** The debugger never reports the end of a program that was killed at a GPU stop. */
+  /** The debugger may never report the end of a program that was killed while it was halted. */
   private async endIfKilled(): Promise<void> {
-    if ((await this.listener.wasKilled()) && !isOver(this.now)) this.onExit(KILLED);
+    if (!isOver(this.now) && (await this.listener.wasKilled())) this.onExit(KILLED);
+  }
+
+  private async onProcessLost(): Promise<void> {
+    await this.endIfKilled();
+    await sleep(EXIT_REPORT_MS, undefined, { ref: false });
+    if (isOver(this.now) || !(await this.listener.hasVanished()) || isOver(this.now)) return;
+    this.listener.crashed("The program has ended, and the debugger did not say how. The likely cause is SIGKILL.");
+    this.listener.exited();
   }
 
   private async onHalt(reported: Halt): Promise<void> {
@@ -304,6 +316,7 @@ export class Execution {
   }
 
   private onExit({ signal, exitCode }: Halt): void {
+    if (isOver(this.now)) return;
     if (signal) this.listener.crashed(`The program was ended by ${signal.name} (${signal.meaning}).`);
     const signalNumber = constants.signals[signal?.name as NodeJS.Signals] as number | undefined;
     this.listener.exited(signal ? 128 + (signalNumber ?? 0) : (exitCode ?? 0));

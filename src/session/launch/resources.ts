@@ -136,6 +136,12 @@ export class Resources {
     return !!pid && !!site && this.ownership !== "served" && hasPendingSignal(site, pid, "SIGKILL");
   }
 
+  /** Whether the process is no more, whatever the debugger says of it. */
+  async programHasVanished(): Promise<boolean> {
+    const [pid, site] = [this.reachablePid, this.debugger?.site];
+    return !!pid && !!site && !(await statusOf(site, pid, "State"));
+  }
+
   /** May be called again, for what a launch acquired while it was being given up. */
   async release(): Promise<void> {
     this.aborter.abort();
@@ -172,10 +178,12 @@ export class Resources {
 
   private async letGo({ gdb, site }: StartedDebugger): Promise<void> {
     if (!this.pid) return;
-    if (this.ownership === "attached" && !this.endsAttached)
-      await detachFrom(gdb, site, this.reachablePid, this.beforeDetach);
     // A server takes no order to end its program while that runs.
-    if (this.ownership === "served") await haltIfRunning(gdb);
+    if (this.ownership === "served") return haltIfRunning(gdb);
+    if (this.ownership !== "attached" || this.endsAttached) return;
+    // The debugger may take a dead process for a running one, which never halts.
+    if (gdb.hasLostProcess && ((await this.programWasKilled()) || (await this.programHasVanished()))) return;
+    await detachFrom(gdb, site, this.reachablePid, this.beforeDetach);
   }
 
   private get serverLink(): Link | undefined {
