@@ -7,11 +7,13 @@ editorTest("Where Is Everyone shows two threads spinning while 126 wait", async 
   await ui.showOnly("Where Is Everyone", "Variables");
   const rows = ui.rows("Where Is Everyone");
   await shows(rows, /^Line 32: 2 threads ?faults\.cu/);
-  const waiting = (await textsOf(rows)).map((row) => Number(/(\d+) (threads )?at a barrier/.exec(row)?.[1] ?? 0));
-  assert.equal(
-    waiting.reduce((sum, count) => sum + count),
-    126,
-  );
+  await eventually(async () => {
+    const waiting = (await textsOf(rows)).map((row) => Number(/(\d+) (threads )?at a barrier/.exec(row)?.[1] ?? 0));
+    assert.equal(
+      waiting.reduce((sum, count) => sum + count),
+      126,
+    );
+  });
   await eventually(async () => assert.match((await ui.annotations())[32]!, /◂ 2 threads/));
 
   await rows.last().click();
@@ -37,10 +39,11 @@ editorTest("the GPU view reads nothing while hidden, then opens down to lanes, f
 
   await ui.showOnly("GPU");
   const rows = ui.rows("GPU");
+  // Until the view has read, VS Code shows the rows that it had when it was hidden.
+  await shows(rows.locator(".highlight"), /^Block \(1,0,0\)\nWarp 0$/);
+  await eventually(() => assert.ok(ui.requestCount("cuda/kernels") > before));
   await shows(rows, /^Device 0.*H100/);
   await shows(rows, /^tiles ?<<<4, 16×16>>> · 4 of 4 blocks resident/);
-  assert.ok(ui.requestCount("cuda/kernels") > before);
-  await shows(rows.locator(".highlight"), /^Block \(1,0,0\)\nWarp 0$/);
   await rows.filter({ hasText: "Warp 1" }).click();
   await ui.revealing(() => rows.filter({ hasText: "Lane 4" }).click());
   await shows(ui.focusItem, /block \(1,0,0\) thread \(4,2,0\)/);
