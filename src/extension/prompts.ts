@@ -24,6 +24,11 @@ export async function pickUnlessOne<Item extends vscode.QuickPickItem>(
   return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { title, matchOnDescription: true });
 }
 
+/** The box stays when the keyboard leaves it, which a stop or a view can cause while the user types. */
+export async function askForText(options: vscode.InputBoxOptions): Promise<string | undefined> {
+  return vscode.window.showInputBox({ ...options, ignoreFocusOut: true });
+}
+
 export async function askForFile(title: string, filters: Record<string, string[]>): Promise<vscode.Uri | undefined> {
   return (await vscode.window.showOpenDialog({ title, filters: { ...filters, "All Files": ["*"] } }))?.[0];
 }

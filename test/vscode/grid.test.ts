@@ -70,6 +70,10 @@ editorTest("the GPU view shows a cluster's size, whatever an earlier session's f
 editorTest("Find a Thread lists the matches and jumps to them", async (ui) => {
   await ui.openDump("tiles");
   await ui.command("Lanewise: Find a Thread");
+  // The box outlasts a visit to the source, as for copying a name.
+  await shows(ui.page.locator(".quick-input-title"), /Find a Thread/);
+  await ui.page.locator(".editor-instance .view-lines").click();
+  await ui.assertKeyboardIn(ui.page.locator(".editor-instance"));
   await ui.answer("Find a Thread", "threadIdx.x == 7 && threadIdx.y == 9");
   await shows(ui.pane("Found Threads"), /True in 4 of 1,024 resident threads/);
   await ui.showOnly("Found Threads", "Variables");

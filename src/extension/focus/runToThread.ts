@@ -3,6 +3,7 @@ import { editorErrors } from "../../errors/editor";
 import { formatThread } from "../../protocol/coordinates";
 import { parseFocus } from "../../input/focus";
 import type { Connection } from "../connection";
+import { askForText } from "../prompts";
 import { formatPlace } from "../wording";
 import { registerCommand, validatorOf } from "../workbench";
 
@@ -23,7 +24,7 @@ export function registerRunToThread(connection: Connection): vscode.Disposable[]
   return [
     registerCommand<ClickedLine>("runToThread", async (clicked) => {
       const place = chosenLine(clicked);
-      const focus = await vscode.window.showInputBox({
+      const focus = await askForText({
         title: `Run to ${formatPlace(place)}`,
         prompt: "The block, the thread, or both. The block need not have started yet.",
         value: formatThread(connection.requireStop().state.focus ?? { block: [0, 0, 0], thread: [0, 0, 0] }),

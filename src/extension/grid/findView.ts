@@ -8,7 +8,7 @@ import type { FindResult } from "../../protocol/messages";
 import type { Connection, GpuStop } from "../connection";
 import { focusOn } from "../focus/target";
 import { waysToCapture } from "../launches/capture";
-import { pickUnlessOne } from "../prompts";
+import { askForText, pickUnlessOne } from "../prompts";
 import { counted, formatCount, formatPlace } from "../wording";
 import { registerCommand, setContext } from "../workbench";
 import { reportOf } from "./findReport";
@@ -93,7 +93,7 @@ export function registerFindView(connection: Connection): vscode.Disposable[] {
     connection.onDidChange(() => connection.session ?? setContext(WHEN.searched, false)),
     registerCommand("findThread", async () => {
       connection.requireGpuStop();
-      const predicate = await vscode.window.showInputBox({
+      const predicate = await askForText({
         title: "Find a Thread",
         prompt: "A condition to test in every resident thread, or a place such as: block 0..3 line 15.",
         placeHolder: "v != v",

@@ -3,6 +3,7 @@ import { parsePlace, type PlaceText, type Range } from "../../input/place";
 import { VIEWS, WHEN } from "../../manifest/ids";
 import { warpIndex, type GpuThread } from "../../protocol/coordinates";
 import type { Connection, GpuStop } from "../connection";
+import { askForText } from "../prompts";
 import { registerCommand, setContext, validatorOf } from "../workbench";
 import { GpuRows } from "./gpuRows";
 import { StopTree, type TreeContents } from "./stopTree";
@@ -51,7 +52,7 @@ export function registerGpuView(connection: Connection): vscode.Disposable[] {
     vscode.debug.onDidChangeActiveDebugSession(showButton),
     registerCommand("clearGpuFilter", () => setFilter("")),
     registerCommand("filterGpu", async () => {
-      const text = await vscode.window.showInputBox({
+      const text = await askForText({
         title: "Filter the GPU View",
         prompt: 'Any of kernel, block, thread, warp, lane and line, with a number, a range or *; and "divergent".',
         placeHolder: "block (0..3,*) warp 1 divergent",

@@ -4,6 +4,7 @@ import { VIEWS } from "../../manifest/ids";
 import type { LaunchInfo } from "../../protocol/launches";
 import type { Connection, Stop } from "../connection";
 import { StopTree, type Row, type TreeContents } from "../grid/stopTree";
+import { askForText } from "../prompts";
 import { counted, formatPlace, formatShape, joinParts } from "../wording";
 import { registerCommand } from "../workbench";
 import { rerun } from "./rerun";
@@ -61,7 +62,7 @@ async function read(stop: Stop): Promise<TreeContents> {
 }
 
 export async function askForLaunch(title: string, value?: number): Promise<number | undefined> {
-  const typed = await vscode.window.showInputBox({
+  const typed = await askForText({
     ...{ title, prompt: "The number of a kernel launch, counted from 1.", value: value?.toString() },
     validateInput: (text) => (/^\s*[1-9]\d{0,14}\s*$/.test(text) ? undefined : "Give a whole number from 1 on."),
   });

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { askForText } from "../prompts";
 
 /** What a command gets: text from a key binding, a variable from the Variables view, or the editor's file. */
 export type ExpressionSource = string | { variable?: { name: string; evaluateName?: string } };
@@ -24,5 +25,5 @@ export async function chosenExpression(title: string, source?: ExpressionSource)
   if (source?.variable) return source.variable.evaluateName ?? source.variable.name;
   const value = expressionAtCursor();
   if (source && value) return value.trim();
-  return (await vscode.window.showInputBox({ title, prompt: "An expression.", value }))?.trim();
+  return (await askForText({ title, prompt: "An expression.", value }))?.trim();
 }
