@@ -15,6 +15,9 @@ export function registerFirstStop(
     void workspaceState.update(OPENED_KEY, true);
     for (const view of [VIEWS.locations, VIEWS.gpu, VIEWS.laneWatch])
       await vscode.commands.executeCommand(`${view}.focus`, { preserveFocus: true });
+    // Lane Watch's panel may now cover the line of the stop, where the cursor is.
+    const editor = vscode.window.activeTextEditor;
+    editor?.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   };
   return [connection.onDidChange(() => void open())];
 }
