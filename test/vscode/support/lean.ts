@@ -1,4 +1,4 @@
-/** Leaves out the parts of VS Code that no test looks at. They take a fifth of the editor's processor time. */
+/** Leaves out the parts of VS Code that no test looks at. They cost processor time, which bounds CI. */
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 
@@ -10,6 +10,12 @@ export const LEAN_SETTINGS = {
   "editor.links": false,
   "workbench.commandPalette.experimental.enableNaturalLanguageSearch": false,
 };
+
+/** Fewer processes and threads to draw with, and a script engine that spends memory in place of time. */
+export const LEAN_CHROMIUM = [
+  ...["--in-process-gpu", "--disable-software-rasterizer", "--num-raster-threads=1", "--disable-smooth-scrolling"],
+  "--js-flags=--no-turbofan --no-flush-bytecode --min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=1024",
+];
 
 export const LEAN_CLANGD = { Index: { StandardLibrary: false } };
 

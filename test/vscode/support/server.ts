@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { chromium, type Page } from "playwright-core";
 import { removeFolder } from "../../support/programs";
 import { writeFiles } from "../../support/projects";
-import { fewBuiltInExtensions, LEAN_CLANGD, LEAN_SETTINGS } from "./lean";
+import { fewBuiltInExtensions, LEAN_CHROMIUM, LEAN_CLANGD, LEAN_SETTINGS } from "./lean";
 
 const DUMPS = ["tiles", "hang", "bounds", "pair", "cluster", "early"];
 
@@ -64,13 +64,14 @@ function makeWorkspace(folder: string, logFile: string) {
 }
 
 /** One profile on disk for all windows, so that the later ones find the editor's scripts fetched and compiled. */
-async function startBrowser(profile: string, viewport: { width: number; height: number }) {
+async function startBrowser(profile: string, viewport: { width: number; height: number }, lean: boolean) {
   const browser = await chromium.launchPersistentContext(profile, {
     executablePath: process.env.LANEWISE_TEST_CHROMIUM,
     args: [
       "--disable-gpu",
       "--disable-background-networking",
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      ...(lean ? LEAN_CHROMIUM : []),
     ],
     viewport,
     permissions: ["clipboard-read", "clipboard-write"],
@@ -139,7 +140,7 @@ export async function startEditor({ viewport = { width: 1500, height: 950 }, lea
     void exited.then(() => reject(new Error("code-server ended before it listened.")));
   });
 
-  const browser = await startBrowser(join(root, "browser"), viewport);
+  const browser = await startBrowser(join(root, "browser"), viewport, lean);
   const page = browser.pages()[0]!;
   await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
   await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: 90_000 });
