@@ -5,7 +5,7 @@ import type { Connection } from "./connection";
 import { configuredDebugger, toolkitDebugger } from "./run/workspaceChoices";
 
 declare module "vscode" {
-  class McpStdioServerDefinition {
+  export class McpStdioServerDefinition {
     cwd?: Uri;
     constructor(label: string, command: string, args: string[], env: Record<string, string>, version: string);
   }

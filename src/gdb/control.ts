@@ -4,7 +4,14 @@ import { asRecorded } from "./devicePaths";
 import { parseHalt, type Halt } from "./halt";
 
 export type ResumeCommand =
-  "run" | "run --start" | "continue" | "next" | "step" | "finish" | "next-instruction" | "step-instruction";
+  | "run"
+  | "run --start"
+  | "continue"
+  | "next"
+  | "step"
+  | "finish"
+  | "next-instruction"
+  | "step-instruction";
 
 export async function resume(gdb: Controls, command: ResumeCommand): Promise<void> {
   await gdb.mi(`-exec-${command}`);

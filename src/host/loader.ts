@@ -45,7 +45,7 @@ function saveCache(bytecode: Buffer): void {
 function letHeapGrow(grows: boolean): void {
   // Electron may have frozen V8's flags, and changing one would then end the process.
   if (process.versions.electron) return;
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- an import would add 5 ms to the start
+  // oxlint-disable-next-line typescript/no-require-imports -- an import would add 5 ms to the start
   (require("node:v8") as typeof V8).setFlagsFromString(`--semi-space-growth-factor=${grows ? 2 : 1}`);
 }
 

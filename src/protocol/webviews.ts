@@ -39,7 +39,9 @@ export interface ArrayQuery {
 export type ArrayData = Omit<ArrayResult, "data"> & { bytes: Uint8Array };
 
 export type ToArrayViewer =
-  { kind: "query"; query: ArrayQuery } | { kind: "notice"; text: string } | { kind: "array"; array: ArrayData };
+  | { kind: "query"; query: ArrayQuery }
+  | { kind: "notice"; text: string }
+  | { kind: "array"; array: ArrayData };
 
 export type FromArrayViewer = { kind: "query"; query: ArrayQuery } | { kind: "save" } | { kind: "watch"; at: number[] };
 

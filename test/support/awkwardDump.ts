@@ -24,7 +24,7 @@ function edited(dump, pattern, replace) {
  */
 export function awkwardDump(name, { parameter = "", kernel = "", folder = "" }) {
   let dump = dumpText(name);
-  // eslint-disable-next-line no-control-regex -- the bytes before and after are DWARF's
+  // oxlint-disable-next-line no-control-regex -- the bytes before and after are DWARF's
   if (parameter) dump = edited(dump, /(?<=\x07)out\0.{18}in(?=\0)/gs, (old) => parameter.padEnd(old.length));
   if (kernel) dump = edited(dump, /_Z5tilesPfPKf/g, (old) => kernel.padEnd(old.length, "_"));
   // The next folder of the table gives up the room.

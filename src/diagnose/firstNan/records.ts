@@ -20,7 +20,9 @@ export interface Sighting {
 }
 
 export type FinderRecord =
-  { kind: "sighting"; sighting: Sighting } | { kind: "failure"; text: string } | { kind: "started" | "full" | "other" };
+  | { kind: "sighting"; sighting: Sighting }
+  | { kind: "failure"; text: string }
+  | { kind: "started" | "full" | "other" };
 
 const FORMATS = ["float", "double", "half", "bf16"] as const;
 

@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 
 const END_OF_INPUT = ["\x04", "\x1a"];
 const BACKSPACE = ["\x7f", "\b"];
-// eslint-disable-next-line no-control-regex
+// oxlint-disable-next-line no-control-regex
 const ESCAPE_SEQUENCE = /\x1b[[O][\d;]*[A-Za-z~]/g;
 
 /** A program on pipes has no console to echo and edit what is typed, so this does it, a line at a time. */

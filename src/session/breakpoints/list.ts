@@ -30,7 +30,8 @@ export interface BreakpointSpec {
 }
 
 export type BreakpointStatus =
-  { state: "bound"; line?: number; path?: string } | { state: "pending" | "failed"; message: string };
+  | { state: "bound"; line?: number; path?: string }
+  | { state: "pending" | "failed"; message: string };
 
 export interface Breakpoint {
   readonly id: number;

@@ -6,9 +6,9 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 
-// At run time, since the compiler is too large to bundle.
+// At run time, since the compiler is too large to bundle. From version 7 on it has no such interface.
 const load = createRequire(resolve("package.json"));
-const ts = load("typescript");
+const ts = load("@typescript/typescript6");
 const PACKAGE = resolve("node_modules/@vscode/debugprotocol");
 const KEYWORDS = {
   [ts.SyntaxKind.StringKeyword]: { type: "string" },
