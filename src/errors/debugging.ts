@@ -65,6 +65,7 @@ export const debuggingErrors = {
     ),
   replyTooLarge: (limit: number) =>
     new DebuggerRefusal(`The debugger's answer passed the limit of ${limit / 2 ** 20} MiB. Ask for a part of it.`),
+  emptyExpression: () => new UserError("The expression is empty. Type one.", true),
   expressionTooLarge: (limit: string) => new UserError(`The expression is too large: ${limit}. Split it.`, true),
   inputTooLong: (limit: number) =>
     new UserError(

@@ -181,6 +181,8 @@ test("mistyped, multi-line and interactive console commands neither kill nor han
     await session.send("evaluate", { expression, context: "repl" });
     assert.equal(await session.type("argc"), "1", expression);
   }
+  assert.equal(await session.type("  "), "");
+  await assert.rejects(session.watch(" "), /The expression is empty/);
   assert.equal(await session.type("-exec echo one\\n\necho two"), "one\ntwo");
 });
 

@@ -56,6 +56,8 @@ async function evaluateExpression(
 ): Promise<object> {
   requireWithinLimits(args.expression);
   const [typed, isHover] = [args.expression.trim(), args.context === "hover"];
+  if (typed === "" && args.context === "repl") return plain("");
+  if (typed === "") throw debuggingErrors.emptyExpression();
   if (!isHover && assigns(parse(typed).tree)) adapter.session.requireLive();
   const context = await adapter.contextOf(args.frameId);
   if (isHover && context.borrowedFrom) throw debuggingErrors.variablesGone(context.borrowedFrom);
