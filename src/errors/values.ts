@@ -35,6 +35,7 @@ export const valueErrors = {
   badOperand: (operator: string, type: string) => refuse(`${operator} cannot be applied to ${type}.`),
   badConversion: (from: string, to: string) => refuse(`${from} cannot be converted to ${to}.`),
   notAValue: (name: string) => refuse(`${name} is a type, not a value.`),
+  gridSizeAbsent: () => refuse("gridDim is not in this dump. Dump it without skip_constbank_memory."),
   divisionByZero: () => refuse("Division by zero."),
   badShift: (count: bigint, type: string) => refuse(`A shift by ${count} has no defined result for ${type}.`),
   noAddress: () => refuse("That value is not in memory, so it has no address."),

@@ -2,7 +2,7 @@
 import { ignoreRefusal } from "../errors/debugging";
 import { volume, type Dim3 } from "../protocol/coordinates";
 import type { Commands } from "./commands";
-import { listDevices, queryFocus, switchFocus } from "./cuda";
+import { listBlockRuns, listDevices, listKernels, queryFocus, switchFocus } from "./cuda";
 import { readAsText } from "./memory";
 import { evaluateInteger } from "./variables";
 
@@ -13,8 +13,8 @@ const SIZE_BYTES = 12;
 const sizeIn = (bytes: Buffer): Dim3 => [bytes.readUInt32LE(0), bytes.readUInt32LE(4), bytes.readUInt32LE(8)];
 
 /**
- * cuda-gdb takes the grid of a cooperative launch for (1,1,1). For the selected GPU thread. Nothing where the debugger's own is right, or no better
- * one is found.
+ * cuda-gdb takes the grid of a cooperative launch for (1,1,1). For the selected GPU thread. Nothing where the
+ * debugger's own is right, or no better one is found.
  */
 export async function hiddenGridSize(gdb: Commands): Promise<{ size: Dim3; address: bigint } | undefined> {
   const find = async (): Promise<{ size: Dim3; address: bigint } | undefined> => {
@@ -30,6 +30,13 @@ export async function hiddenGridSize(gdb: Commands): Promise<{ size: Dim3; addre
     return undefined;
   };
   return find().catch(ignoreRefusal);
+}
+
+/** Whether the debugger gives the kernel a grid of one block, and yet lists another. */
+export async function isGridSizeFalse(gdb: Commands, kernel: number): Promise<boolean> {
+  const listed = (await listKernels(gdb)).find((each) => each.kernel === kernel);
+  if (!listed || volume(listed.gridDim) > 1) return false;
+  return (await listBlockRuns(gdb, kernel)).some(({ first, count }) => count > 1 || first.some(Boolean));
 }
 
 /** The first word of a kernel's parameters. It selects the kernel. */

@@ -105,7 +105,12 @@ test("triage prints the fault, the stack with its locals, and the threads", () =
 test("a dump that lacks a grid's size says so, in a session and in triage", async (t) => {
   const coreFile = new EditedDump("hang").withoutGridSize().save(t);
   const warning = /lacks the grid size of hang/;
-  assert.match((await DebugSession.launchAndStop(t, { coreFile })).output("important"), warning);
+  const session = await DebugSession.launchAndStop(t, { coreFile });
+  assert.match(session.output("important"), warning);
+  for (const expression of ["gridDim", "gridDim.x", "gridDim.x * blockDim.x"])
+    await assert.rejects(session.watch(expression), /gridDim is not in this dump/);
+  assert.match(await session.refusal("cuda/find", { predicate: "gridDim.x == 2" }), /gridDim is not in this dump/);
+  assert.equal((await session.children(await session.scope("CUDA"))).gridDim.value, "<not in this dump>");
   assert.match(triage([coreFile]).stdout, warning);
   assert.match(JSON.parse(triage(["--json", coreFile]).stdout).warning, warning);
 });

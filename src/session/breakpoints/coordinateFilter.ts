@@ -13,7 +13,7 @@ export interface Coordinates {
   blockIdx: Dim3;
   threadIdx?: Dim3;
   blockDim: Dim3;
-  gridDim: Dim3;
+  gridDim?: Dim3;
 }
 
 export type CoordinateFilter = (coordinates: Coordinates) => boolean;

@@ -6,11 +6,11 @@ import { ignoreRefusal } from "../../errors/debugging";
 import { gridErrors } from "../../errors/grid";
 import { messageOf, UserError } from "../../errors/userError";
 import { writeDump } from "../../gdb/control";
-import { listBlockRuns, type Kernel } from "../../gdb/cuda";
+import type { Kernel } from "../../gdb/cuda";
 import { fetchFile } from "../../gdb/remote";
 import { listLocals, printLocals } from "../../gdb/variables";
-import { volume, type GpuThread } from "../../protocol/coordinates";
-import { kernelsAt } from "../grid/residency";
+import type { GpuThread } from "../../protocol/coordinates";
+import { kernelsAt, lacksGridSize } from "../grid/residency";
 import { readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
 import { inspect } from "../values/inspector";
@@ -75,13 +75,9 @@ export async function absentMemory(stop: Stop, owner: GpuThread, lacks: string[]
   return isLightweight ? [...(lacksGlobal ? ["global"] : []), ...lacks] : [];
 }
 
-/** Without the constant banks, a cooperative launch's grid reads (1,1,1). Any block but the first gives that away. */
 export async function falseGridWarning(stop: Stop): Promise<string | undefined> {
-  const check = async (kernel: Kernel): Promise<string[]> => {
-    const runs = volume(kernel.gridDim) > 1 ? [] : await stop.read((gdb) => listBlockRuns(gdb, kernel.kernel));
-    return runs.some(({ first, count }) => count > 1 || first.some(Boolean)) ? [kernel.name] : [];
-  };
+  const check = async (kernel: Kernel): Promise<string[]> => ((await lacksGridSize(stop, kernel)) ? [kernel.name] : []);
   const names = (await Promise.all((await kernelsAt(stop)).map(check))).flat();
   if (names.length === 0) return undefined;
-  return `This dump lacks the grid size of ${names.join(" and ")}, a cooperative launch. Its gridDim and its blocks' coordinates are not true. Dump it without skip_constbank_memory.`;
+  return `This dump lacks the grid size of ${names.join(" and ")}, a cooperative launch. Its grid is listed as (1,1,1), and its blocks' coordinates may not be true. Dump it without skip_constbank_memory.`;
 }

@@ -3,11 +3,11 @@ import type { Kernel, Warp } from "../../gdb/cuda";
 import { asPlace, type PlaceText } from "../../input/place";
 import { sameDim, type GpuThread } from "../../protocol/coordinates";
 import type { FindResult } from "../../protocol/messages";
-import { coordinateFilter } from "../breakpoints/coordinateFilter";
+import { coordinateFilter, type Coordinates } from "../breakpoints/coordinateFilter";
 import type { Context, Stop } from "../stop";
 import { threadGroups } from "./locations";
 import { testOfPlace } from "./places";
-import { kernelsAt, residentBlocks, threadsOf, warpsOf } from "./residency";
+import { kernelsAt, lacksGridSize, residentBlocks, threadsOf, warpsOf } from "./residency";
 import { Elsewhere, frameReadIn, probeFor, sample } from "./sample";
 
 export interface Search {
@@ -45,9 +45,9 @@ async function expressionTest(context: Context, { predicate, matchFrame }: Searc
   const found = await probeFor(context, predicate);
   const probe = { ...found, anyFrame: found.anyFrame || !matchFrame };
   const filter = coordinateFilter(predicate);
-  const judge = async (kernel: Kernel, threads: GpuThread[]): Promise<Verdict[]> => {
+  const judge = async (sizes: Pick<Coordinates, "blockDim" | "gridDim">, threads: GpuThread[]): Promise<Verdict[]> => {
     const candidates = threads.filter(
-      ({ block, thread }) => filter?.({ ...kernel, blockIdx: block, threadIdx: thread }) ?? true,
+      ({ block, thread }) => filter?.({ ...sizes, blockIdx: block, threadIdx: thread }) ?? true,
     );
     const read =
       candidates.length > 0
@@ -56,7 +56,13 @@ async function expressionTest(context: Context, { predicate, matchFrame }: Searc
     if (read.some((verdict) => typeof verdict === "boolean")) onRead();
     return threads.map((thread) => read[candidates.indexOf(thread)] ?? false);
   };
-  return { frame: frameReadIn(probe), inKernel: (kernel) => Promise.resolve((_, threads) => judge(kernel, threads)) };
+  return {
+    frame: frameReadIn(probe),
+    async inKernel(kernel) {
+      const sizes = (await lacksGridSize(context.stop, kernel)) ? { blockDim: kernel.blockDim } : kernel;
+      return (_, threads) => judge(sizes, threads);
+    },
+  };
 }
 
 /** Searches the resident threads of every kernel, in grid order. */

@@ -12,7 +12,7 @@ import {
   switchFocus,
 } from "../../gdb/cuda";
 import type { CudaFocus, Kernel, Warp } from "../../gdb/cuda";
-import { hiddenGridSize } from "../../gdb/launchConstants";
+import { hiddenGridSize, isGridSizeFalse } from "../../gdb/launchConstants";
 import {
   focusText,
   formatDim,
@@ -43,6 +43,11 @@ async function withTrueGrid(stop: Stop, kernel: Kernel): Promise<Kernel> {
     .once(`grid size ${kernel.kernel}`, () => stop.read(find))
     .catch(ignoreUserError);
   return { ...kernel, gridDim: size ?? kernel.gridDim };
+}
+
+/** Only the constant banks hold the grid size of a cooperative launch, and a dump may lack them. */
+export async function lacksGridSize(stop: Stop, { kernel, gridDim }: Kernel): Promise<boolean> {
+  return !stop.target.live && volume(gridDim) === 1 && stop.read((gdb) => isGridSizeFalse(gdb, kernel));
 }
 
 export function kernelsAt(stop: Stop): Promise<Kernel[]> {
