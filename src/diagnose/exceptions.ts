@@ -40,8 +40,27 @@ export const MANAGED_ACCESS: ExceptionKind = {
   precision: "device",
 };
 
+/** It has no number, since cuda-gdb takes it for a signal. */
+export const TRAP: ExceptionKind = {
+  numbers: [],
+  names: /^Trap$/,
+  meaning: "A thread trapped. Without a debugger that ends the kernel, and the launch fails.",
+  causes: [
+    "a check that calls __trap(), in the kernel or in a library's header",
+    "a grid's sync() in a kernel that was not launched with cudaLaunchCooperativeKernel",
+  ],
+  precision: "thread",
+};
+
+const OUT_OF_STACK = {
+  meaning: "A thread ran out of stack.",
+  causes: ["recursion that is deep or does not end", "a stack limit that is too low: see cudaLimitStackSize"],
+  memcheckHelps: true,
+};
+
 const KINDS: ExceptionKind[] = [
   ASSERT,
+  TRAP,
   MANAGED_ACCESS,
   { ...ILLEGAL_ADDRESS, numbers: [1], names: /lane illegal address/i, precision: "thread" },
   { ...ILLEGAL_ADDRESS, numbers: [10], names: /device illegal address/i, precision: "device" },
@@ -53,6 +72,7 @@ const KINDS: ExceptionKind[] = [
     causes: [
       "an index past the end of a __shared__ or local array",
       "too few bytes of dynamic shared memory in the launch's third parameter",
+      "in optimised code, recursion that is too deep for the stack",
     ],
     memcheckHelps: true,
   },
@@ -74,13 +94,8 @@ const KINDS: ExceptionKind[] = [
     causes: ["an atomic on a thread's local variable", "a shared or local pointer used where a global one is needed"],
     memcheckHelps: true,
   },
-  {
-    numbers: [2, 3, 9, 33, 35],
-    names: /stack (overflow|error)/i,
-    meaning: "A thread ran out of stack.",
-    causes: ["recursion that is deep or does not end", "a stack limit that is too low: see cudaLimitStackSize"],
-    memcheckHelps: true,
-  },
+  { ...OUT_OF_STACK, numbers: [2], names: /lane user stack/i, precision: "thread" },
+  { ...OUT_OF_STACK, numbers: [3, 9, 33, 35], names: /stack (overflow|error)/i },
   {
     numbers: [19],
     names: /stack canary/i,
@@ -102,7 +117,7 @@ const KINDS: ExceptionKind[] = [
     numbers: [4, 25, 26, 27, 28],
     names: /illegal instruction|register/i,
     meaning: "A warp met an instruction that it cannot execute.",
-    causes: ["__trap(), or code that is marked unreachable", "inline PTX with operands that this GPU does not accept"],
+    causes: ["code that is marked unreachable", "inline PTX with operands that this GPU does not accept"],
   },
   {
     numbers: [17, 34],
@@ -164,7 +179,7 @@ const KINDS: ExceptionKind[] = [
   },
 ];
 
-const UNKNOWN: ExceptionKind = {
+export const UNKNOWN: ExceptionKind = {
   numbers: [],
   names: /^$/,
   meaning: "The GPU stopped the kernel, and gives no more than this name.",

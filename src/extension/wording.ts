@@ -32,7 +32,10 @@ function withPlace({ path, line }: Place, ...parts: (string | false)[]): string 
   return joinParts(path && line ? `line ${line}` : "no source", ...parts, path && basename(path));
 }
 
-export function describeKernel({ gridDim, blockDim, clusterDim, residentBlocks }: KernelInfo): string {
+export function describeKernel(kernel: KernelInfo): string {
+  const { gridDim, blockDim, clusterDim, residentBlocks } = kernel;
+  if (kernel.isGridSizeUnknown)
+    return joinParts(`<<<?, ${formatSize(blockDim)}>>>`, `${counted(residentBlocks, "block")} resident`);
   return joinParts(
     formatShape(gridDim, blockDim),
     clusterDim && `cluster ${formatSize(clusterDim)}`,

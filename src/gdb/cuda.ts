@@ -18,6 +18,8 @@ export interface Kernel {
   grid: number;
   name: string;
   gridDim: Dim3;
+  /** The true size is unknown, and `gridDim` is the least that holds the blocks on the GPU. */
+  isGridSizeUnknown?: true;
   blockDim: Dim3;
 }
 
@@ -140,9 +142,13 @@ export async function listActiveSms(gdb: Commands, device: number): Promise<numb
 }
 
 /** Runs of consecutive resident blocks. */
-export async function listBlockRuns(gdb: Commands, kernel: number): Promise<{ first: Dim3; count: number }[]> {
+export async function listBlockRuns(
+  gdb: Commands,
+  kernel: number,
+): Promise<{ first: Dim3; last: Dim3; count: number }[]> {
   return (await rows(gdb, `-cuda-info-blocks kernel ${kernel}`)).map((row) => ({
     first: dim(row.from ?? row.blockIdx),
+    last: dim(row.to ?? row.blockIdx),
     count: numberOf(row.count) ?? 1,
   }));
 }

@@ -32,11 +32,14 @@ export async function hiddenGridSize(gdb: Commands): Promise<{ size: Dim3; addre
   return find().catch(ignoreRefusal);
 }
 
-/** Whether the debugger gives the kernel a grid of one block, and yet lists another. */
-export async function isGridSizeFalse(gdb: Commands, kernel: number): Promise<boolean> {
+/** For a kernel that is listed with a grid of one block, and yet has others: the least grid that holds them. */
+export async function leastGridSize(gdb: Commands, kernel: number): Promise<Dim3 | undefined> {
   const listed = (await listKernels(gdb)).find((each) => each.kernel === kernel);
-  if (!listed || volume(listed.gridDim) > 1) return false;
-  return (await listBlockRuns(gdb, kernel)).some(({ first, count }) => count > 1 || first.some(Boolean));
+  if (!listed || volume(listed.gridDim) > 1) return undefined;
+  const blocks = (await listBlockRuns(gdb, kernel)).flatMap(({ first, last }) => [first, last]);
+  const along = (axis: 0 | 1 | 2): number => 1 + Math.max(0, ...blocks.map((block) => block[axis]));
+  const size: Dim3 = [along(0), along(1), along(2)];
+  return volume(size) > 1 ? size : undefined;
 }
 
 /** The first word of a kernel's parameters. It selects the kernel. */

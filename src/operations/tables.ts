@@ -62,9 +62,10 @@ export function gpuReport({ devices, kernels }: GpuListing): string {
     `device ${device}: ${name}, ${architecture}, ${sms} SMs`,
     ...kernels
       .filter((kernel) => kernel.device === device)
-      .map(({ kernel, name, gridDim, blockDim, clusterDim, residentBlocks }) => {
-        const sizes = `grid ${formatDim(gridDim)} block ${formatDim(blockDim)}${clusterDim ? ` cluster ${formatDim(clusterDim)}` : ""}`;
-        return `  kernel ${kernel}: ${name}, ${sizes}, ${residentBlocks} of ${volume(gridDim)} blocks resident`;
+      .map(({ kernel, name, gridDim, isGridSizeUnknown, blockDim, clusterDim, residentBlocks }) => {
+        const least = isGridSizeUnknown ? "at least " : "";
+        const sizes = `grid ${least}${formatDim(gridDim)} block ${formatDim(blockDim)}${clusterDim ? ` cluster ${formatDim(clusterDim)}` : ""}`;
+        return `  kernel ${kernel}: ${name}, ${sizes}, ${residentBlocks} of ${least}${volume(gridDim)} blocks resident`;
       }),
   ]);
   return lines.join("\n") || "No GPU is in use yet.";

@@ -18,7 +18,7 @@ function asText({ summary, focus, stack, locations, absentMemory, warning }: Tri
     summary || NOTHING_WRONG,
     absentMemory.length > 0 && `This is a lightweight dump. It has no ${absentMemory.join(", ")} memory.`,
     warning,
-    `Kernel ${focus.kernelName}, grid ${formatDim(focus.gridDim)}, block size ${formatDim(focus.blockDim)}, device ${focus.device}`,
+    `Kernel ${focus.kernelName}, grid ${focus.isGridSizeUnknown ? "at least " : ""}${formatDim(focus.gridDim)}, block size ${formatDim(focus.blockDim)}, device ${focus.device}`,
     [`Stack of ${formatThread(focus)}:`, ...frames].join("\n"),
     ["Threads by location:", ...places].join("\n"),
   ];

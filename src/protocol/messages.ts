@@ -16,6 +16,8 @@ export interface Focus extends GpuThread {
   lane: number;
   kernelName: string;
   gridDim: Dim3;
+  /** A dump lacks the size, and `gridDim` is the least that holds the blocks in it. */
+  isGridSizeUnknown?: true;
   blockDim: Dim3;
   cluster?: Dim3;
   clusterDim?: Dim3;
@@ -36,6 +38,8 @@ export interface KernelInfo {
   kernel: number;
   name: string;
   gridDim: Dim3;
+  /** A dump lacks the size, and `gridDim` is the least that holds the blocks in it. */
+  isGridSizeUnknown?: true;
   blockDim: Dim3;
   clusterDim?: Dim3;
   residentBlocks: number;

@@ -58,6 +58,7 @@ export async function describeFocus(stop: Stop, thread: GpuThread): Promise<Omit
     ...located,
     kernelName: kernel.name,
     gridDim: kernel.gridDim,
+    ...(kernel.isGridSizeUnknown && { isGridSizeUnknown: true }),
     blockDim: kernel.blockDim,
     ...(launch && { launch }),
   };

@@ -19,6 +19,7 @@ import { ConsoleRun } from "./execution/consoleRun";
 import { Execution } from "./execution/execution";
 import { modulesOf } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
+import { GuardedStep } from "./execution/guardedStep";
 import { Interrupter } from "./execution/interrupter";
 import { FreeRun, Step, type Move, type StepKind } from "./execution/motions";
 import { isOver } from "./execution/runState";
@@ -27,6 +28,7 @@ import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
 import type { ExceptionFilters } from "./faults/filters";
 import { EXITED_AFTER_FAULT, FaultJudge } from "./faults/judge";
+import { TrapSearch } from "./faults/trapSearch";
 import { FocusTracker } from "./focus";
 import { ValueHistory } from "./grid/across";
 import { attachTo } from "./launch/attach";
@@ -64,6 +66,7 @@ export class Session {
   private readonly seen: SeenBreakpoints;
   private readonly explainer: Explainer;
   private readonly judge: FaultJudge;
+  private readonly traps = new TrapSearch(() => this.plan.config.noDebug || this.probes.stores.desks.areInUse);
   readonly dumpView: DumpView | undefined;
   /** The host thread that the debugger named at the last stop; for a kernel, usually the one that launched it. */
   hostThread = 1;
@@ -208,9 +211,10 @@ export class Session {
     const isRouted = isGpu(owner) && (kind === "out" || (kind === "over" && !byInstruction));
     this.stepProgress = this.client.progress(`Stepping ${kind}`, true);
     this.stepProgress.signal.addEventListener("abort", () => this.execution.pause());
-    await this.execution.begin(
-      isRouted ? new GpuStep({ kind, thread: owner, level, stepping }, modulesOf(this.target), plain) : plain,
-    );
+    const step = isRouted
+      ? new GpuStep({ kind, thread: owner, level, stepping }, modulesOf(this.target), plain)
+      : plain;
+    await this.execution.begin(isGpu(owner) ? new GuardedStep(step, owner, this.traps.ahead) : step);
   }
 
   requireLive(): void {
@@ -236,6 +240,7 @@ export class Session {
     await symbols.endAt(context.stop);
     // The command may resume the program.
     await this.probes.prepare(context.stop);
+    this.traps.onMove();
     const motion = await ConsoleRun.of(text, context, this.hostThread);
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
@@ -349,10 +354,14 @@ export class Session {
   private async beforeMove(stop: Stop, halt: Halt, move: Move): Promise<StopReport | Move> {
     await this.probes.catchUp(stop);
     const { stores, secondRun } = this.probes;
+    const trapped = await this.traps.missed(stop, halt).catch(ignoreUserError);
+    const trap = trapped && (await this.judge.signal(stop, trapped));
+    if (trap) return trap;
     const outcome = (await stores.sweep(stop)) ?? (await this.breakpoints.beforeMove(stop, halt, move));
     if (!("command" in outcome))
       return !secondRun ? outcome : ((await secondRun.admit(stop, outcome)) ?? this.beforeMove(stop, halt, move));
     await this.probes.prepare(stop);
+    this.traps.onMove(outcome);
     // A step would go round a check's trap for ever.
     const mayTrap = stores.desks.areInUse && isGpu(outcome.owner) && outcome.command !== "continue";
     return mayTrap ? { ...outcome, isImpatient: true } : outcome;
@@ -361,10 +370,15 @@ export class Session {
   private async judgeSignal(stop: Stop, halt: Halt): Promise<StopReport | undefined> {
     if (this.plan.config.noDebug) {
       if (halt.signal?.name.startsWith("CUDA_EXCEPTION")) this.tellCrash(`A kernel faulted: ${halt.signal.meaning}.`);
-      return undefined;
+      if (!halt.focus || halt.signal?.name !== "SIGTRAP") return undefined;
+      // Resumed, the kernel would pass its trap and succeed.
+      this.tellCrash("A kernel trapped, so the program was ended.");
+      await this.onExited(1);
+      return { reason: "exception", owner: halt.focus };
     }
     const claimed = await this.probes.claim(stop, halt);
-    return claimed ? claimed.report : this.judge.signal(stop, halt);
+    if (claimed) return claimed.report;
+    return (await this.traps.isRepeat(stop, halt)) ? undefined : this.judge.signal(stop, halt);
   }
 
   private async judgeBreakpoint(stop: Stop, halt: Halt, warpStepped: boolean): Promise<StopReport | undefined> {

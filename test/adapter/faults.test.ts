@@ -8,6 +8,7 @@ import { assertIncludes, DebugSession } from "../support/debugSession";
 import { dump, unpacked } from "../support/dumps";
 import { EditedDump } from "../support/editedDump";
 import { FAULT_CHECKS } from "../support/faultChecks";
+import { TRAP_CHECKS } from "../support/trapChecks";
 import { compile, PROGRAMS, temporaryFolder } from "../support/programs";
 
 const triage = (args, options = {}) =>
@@ -103,16 +104,43 @@ test("triage prints the fault, the stack with its locals, and the threads", () =
 });
 
 test("a dump that lacks a grid's size says so, in a session and in triage", async (t) => {
-  const coreFile = new EditedDump("hang").withoutGridSize().save(t);
-  const warning = /lacks the grid size of hang/;
+  const coreFile = dump("cooperative");
+  const warning = /lacks the grid size of pass/;
   const session = await DebugSession.launchAndStop(t, { coreFile });
   assert.match(session.output("important"), warning);
   for (const expression of ["gridDim", "gridDim.x", "gridDim.x * blockDim.x"])
     await assert.rejects(session.watch(expression), /gridDim is not in this dump/);
   assert.match(await session.refusal("cuda/find", { predicate: "gridDim.x == 2" }), /gridDim is not in this dump/);
   assert.equal((await session.children(await session.scope("CUDA"))).gridDim.value, "<not in this dump>");
-  assert.match(triage([coreFile]).stdout, warning);
+  assert.match(triage([coreFile]).stdout, /lacks the grid size of pass[^]*grid at least \(6,2,1\)/);
   assert.match(JSON.parse(triage(["--json", coreFile]).stdout).warning, warning);
+});
+
+test("the blocks of such a dump have their true coordinates, and each can be focused", async (t) => {
+  const session = await DebugSession.openDump(t, "cooperative");
+  assert.match(await session.type("cuda gpu"), /grid at least \(6,2,1\).* 12 of at least 12 blocks/);
+  const { matches } = await session.request("cuda/find", { predicate: "threadIdx.x == 0" });
+  const all = [0, 1].flatMap((y) => [0, 1, 2, 3, 4, 5].map((x) => [x, y, 0]));
+  assert.deepEqual(
+    matches.map(({ block }) => block),
+    all,
+  );
+  assertIncludes(await session.focus("block 3,1"), { block: [3, 1, 0], isGridSizeUnknown: true });
+  assert.equal(await session.value("blockIdx.x + 10 * blockIdx.y"), "13");
+});
+
+for (const name of ["trap", "trap-O3", "sync", "deep"]) {
+  test(`the ${name} dump names its fault, its line and its thread`, async (t) => {
+    const session = await DebugSession.openDump(t, name);
+    await TRAP_CHECKS[name.replace("-O3", "")](session);
+    assert.doesNotMatch(session.stop.text, /If you continue/);
+  });
+}
+
+test("a thread that has jumped over a trap stands at the same address, and has no fault", async (t) => {
+  const coreFile = new EditedDump("trap-O3").withOtherLanesActive().save(t);
+  const { fault, focus } = JSON.parse(triage(["--json", coreFile]).stdout);
+  assert.deepEqual([fault, focus.block, focus.thread], [undefined, [1, 0, 0], [32, 0, 0]]);
 });
 
 test("triage --json", (t) => {

@@ -45,17 +45,20 @@ const KINDS = [
   [/^(BSYNC|BREAK|BSSY|YIELD|WARPSYNC|LEPC|BMOV|BPT|NANOSLEEP)\b/, "join"],
 ] as const;
 
-test("control flow reads as nvdisasm reads it, on each generation of GPU", (t) => {
+/** The instructions are ptxas's work, so the source is compiled only once for each kind of build. */
+function buildsOf(t, source) {
   const all = execFileSync("nvcc", ["--list-gpu-code"], { encoding: "utf8" }).trim().split("\n");
   const generations = new Map(all.toReversed().map((code) => [code.slice(0, -1), code]));
-  const seen = new Set();
-  // The instructions are ptxas's work, so the source is compiled only once for each kind of build.
-  const builds = ["-G", "-O3"].flatMap((kind) => {
-    const ptx = join(temporaryFolder(t), "steps.ptx");
-    execFileSync("nvcc", ["-ptx", "-std=c++17", kind, join(PROGRAMS, "steps.cu"), "-o", ptx]);
+  return ["-G", "-O3"].flatMap((kind) => {
+    const ptx = join(temporaryFolder(t), "code.ptx");
+    execFileSync("nvcc", ["-ptx", "-std=c++17", kind, join(PROGRAMS, source), "-o", ptx]);
     return [...generations.values()].map((code) => ({ ptx, flags: [kind, `-arch=${code}`] }));
   });
-  for (const { ptx, flags } of builds) {
+}
+
+test("control flow reads as nvdisasm reads it, on each generation of GPU", (t) => {
+  const seen = new Set();
+  for (const { ptx, flags } of buildsOf(t, "steps.cu")) {
     const { path, functions } = buildCubin(t, ptx, flags);
     for (const { name, labels, instructions } of disassemble(path)) {
       for (const { offset, text } of instructions) {
@@ -71,6 +74,39 @@ test("control flow reads as nvdisasm reads it, on each generation of GPU", (t) =
     }
   }
   assert.equal(seen.size, KINDS.length + 1);
+});
+
+test("traps, stack checks and the jumps over them read as nvdisasm reads them", (t) => {
+  const seen = new Set();
+  for (const { ptx, flags } of buildsOf(t, "bypasses.cu")) {
+    const { path, functions } = buildCubin(t, ptx, flags);
+    for (const { name, labels, instructions } of disassemble(path)) {
+      const code = functions.get(name)!;
+      const predicatesOf = ({ text }) =>
+        [/^@(!?)(P\d)/.exec(text), / (!?)(UP\d),/.exec(text)].flatMap((match) =>
+          match ? { register: match[2], isSet: !match[1] } : [],
+        );
+      const jumpsTo = (to) =>
+        instructions.filter(
+          ({ text, offset }) => offset !== to && /BRA.*`/.test(text) && labels.get(/`\((.*)\)/.exec(text)![1]) === to,
+        );
+      const expected = instructions.flatMap(({ text, offset }, index) =>
+        text.includes("BPT")
+          ? {
+              address: code.address + BigInt(offset),
+              isStackCheck: instructions
+                .slice(0, index)
+                .slice(-4)
+                .some((each) => each.text.includes("LMEMHIOFF")),
+              bypasses: jumpsTo(offset + 16).map(predicatesOf),
+            }
+          : [],
+      );
+      assert.deepEqual(code.traps, expected, `${flags.join(" ")} ${name}`);
+      for (const { isStackCheck, bypasses } of expected) seen.add(`${isStackCheck} ${bypasses[0]?.[0]?.register[0]}`);
+    }
+  }
+  assert.deepEqual([...seen].sort(), ["false P", "false U", "false undefined", "true P"]);
 });
 
 /** Steps that begin at the first instruction of a tagged line or at an address, in a kernel or in a function that it calls. */

@@ -4,10 +4,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder } from "./programs";
 
-const GLOBAL_MEMORY = 0x8000_0002;
-const GRID_SIZE_AT = 72;
-const TABLE = { grids: 0x8000_000c, warps: 0x8000_000e, lanes: 0x8000_000f };
-const WARP = { errorPc: 0, id: 8, hasErrorPc: 24, barrierScope: 64, bytesSince131: 80 };
+const TABLE = { warps: 0x8000_000e, lanes: 0x8000_000f };
+const WARP = { errorPc: 0, id: 8, activeLanes: 16, isBroken: 20, hasErrorPc: 24, barrierScope: 64, bytesSince131: 80 };
 const LANE = { pc: 0, exception: 32 };
 export const BARRIER_SCOPE = { none: 0, block: 3 };
 
@@ -61,11 +59,10 @@ export class EditedDump {
     return this;
   }
 
-  /** As a cooperative launch is dumped with skip_global_memory and skip_constbank_memory. */
-  withoutGridSize(): this {
-    for (const grid of this.entries(TABLE.grids))
-      for (const axis of [0, 1, 2]) grid.writeUInt32LE(1, GRID_SIZE_AT + 4 * axis);
-    for (const header of this.headers(GLOBAL_MEMORY)) header.writeUInt32LE(1, 4);
+  /** In each warp that has halted the GPU, the active lanes and the others change places. */
+  withOtherLanesActive(): this {
+    for (const warp of this.entries(TABLE.warps))
+      if (warp.readUInt32LE(WARP.isBroken)) warp.writeInt32LE(~warp.readInt32LE(WARP.activeLanes), WARP.activeLanes);
     return this;
   }
 

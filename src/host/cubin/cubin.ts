@@ -8,6 +8,7 @@ import { compilerNamedBy, numbaPlace, tritonPlace, type PythonCompiler } from ".
 import { RegisterMap } from "./registerMap";
 import { stretchesOfBody, stretchesOfRows, type Stretch } from "./scopes";
 import { readSections, SECTION, sectionNamed, SYMBOL_BYTES, type Section } from "./sections";
+import { findTraps, type Trap } from "./traps";
 import { readLocationList, TrueLocations, type Correction } from "./trueLocations";
 
 const FUNCTION_SYMBOL = 2;
@@ -27,6 +28,7 @@ export class GpuFunction {
   private stretches: Stretch[] | undefined;
   private loopHeads: Set<number> | undefined;
   private locations: TrueLocations | undefined;
+  private foundTraps: Trap[] | undefined;
 
   constructor(
     readonly address: bigint,
@@ -42,6 +44,10 @@ export class GpuFunction {
       this.code.length,
       this.readRegisters(),
     ));
+  }
+
+  get traps(): Trap[] {
+    return (this.foundTraps ??= findTraps(this.code, this.address, this.architecture));
   }
 
   holds(address: bigint): boolean {
@@ -124,6 +130,11 @@ export class Cubin {
   /** A function that is not loaded yet has the address 0. */
   functionAt(address: bigint): GpuFunction | undefined {
     return [...this.functions.values()].find((each) => each.address !== 0n && each.holds(address));
+  }
+
+  /** Those of the functions that are loaded. */
+  get traps(): Trap[] {
+    return [...this.functions.values()].flatMap((each) => (each.address === 0n ? [] : each.traps));
   }
 
   /** Innermost first; none where the code has no line. */

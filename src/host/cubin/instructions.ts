@@ -23,9 +23,19 @@ const LAST_CONTROL = 0x15f;
 const JOINS = new Set([0x141, 0x142, 0x145, 0x146, 0x148, 0x14e, 0x155, 0x156, 0x157, 0x15c, 0x15d]);
 const BARRIER = 0x11d;
 const CLUSTER_WAIT = 0xdc7;
+const UNIFORM_BRANCH = 0x547;
 /** The form whose one operand is in the instruction itself, and the predicate that is always true. */
 const IMMEDIATE = 4;
 const ALWAYS = 7;
+
+/** An unguarded BPT, and the S2R and the special register of a stack check. */
+const TRAP = 0x795c;
+const [READ_SPECIAL, STACK_LIMIT] = [0x7919, 0x37];
+
+export interface Predicate {
+  register: string;
+  isSet: boolean;
+}
 
 export function knowsArchitecture(architecture: number): boolean {
   return architecture >= 70 && architecture < 130;
@@ -52,4 +62,21 @@ export function flowAt(code: Buffer, offset: number, architecture: number): Flow
     target: offset + INSTRUCTION_BYTES + distance(code, offset, architecture),
     isConditional: isGuarded || form !== IMMEDIATE || (code.readUInt8(offset + 4) & 3) !== 0,
   };
+}
+
+export function isTrapAt(code: Buffer, offset: number): boolean {
+  return code.readUInt16LE(offset) === TRAP;
+}
+
+export function readsStackLimitAt(code: Buffer, offset: number): boolean {
+  return code.readUInt16LE(offset) === READ_SPECIAL && code.readUInt8(offset + 9) === STACK_LIMIT;
+}
+
+/** Some of what must hold for a jump to be taken: its guard, and a branch's uniform predicate. */
+export function conditionsAt(code: Buffer, offset: number): Predicate[] {
+  const head = code.readUInt16LE(offset);
+  const named = (file: string, bits: number): Predicate[] =>
+    (bits & 7) === ALWAYS ? [] : [{ register: `${file}${bits & 7}`, isSet: (bits & 8) === 0 }];
+  const isUniform = (head & 0xfff) === UNIFORM_BRANCH;
+  return [...named("P", head >> 12), ...(isUniform ? named("UP", code.readUInt8(offset + 3)) : [])];
 }

@@ -1,7 +1,7 @@
-import { listWarps, type Kernel, type Warp } from "../../gdb/cuda";
+import type { Kernel, Warp } from "../../gdb/cuda";
 import { STEP_MARK, type Halt } from "../../gdb/halt";
 import { sameThread, toLinear, volume, type GpuThread } from "../../protocol/coordinates";
-import { kernelById, kernelsAt, residentBlocks, threadsOf, warpHolding, warpsOf } from "../grid/residency";
+import { allWarpsOf, kernelById, kernelsAt, residentBlocks, threadsOf, warpHolding, warpsOf } from "../grid/residency";
 import type { Stop } from "../stop";
 import type { Binding } from "./binding";
 
@@ -115,6 +115,6 @@ export class Arrivals {
     const blocks = resident.filter((blockIdx) => filter?.({ ...kernel, blockIdx }) ?? true);
     if (blocks.length <= FEW_BLOCKS)
       return (await Promise.all(blocks.map((block) => warpsOf(stop, kernel, block)))).flat();
-    return stop.once(`all warps ${kernel.kernel}`, () => stop.read((gdb) => listWarps(gdb, { kernel: kernel.kernel })));
+    return allWarpsOf(stop, kernel);
   }
 }

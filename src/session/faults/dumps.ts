@@ -6,11 +6,10 @@ import { ignoreRefusal } from "../../errors/debugging";
 import { gridErrors } from "../../errors/grid";
 import { messageOf, UserError } from "../../errors/userError";
 import { writeDump } from "../../gdb/control";
-import type { Kernel } from "../../gdb/cuda";
 import { fetchFile } from "../../gdb/remote";
 import { listLocals, printLocals } from "../../gdb/variables";
 import type { GpuThread } from "../../protocol/coordinates";
-import { kernelsAt, lacksGridSize } from "../grid/residency";
+import { kernelsAt } from "../grid/residency";
 import { readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
 import { inspect } from "../values/inspector";
@@ -76,8 +75,7 @@ export async function absentMemory(stop: Stop, owner: GpuThread, lacks: string[]
 }
 
 export async function falseGridWarning(stop: Stop): Promise<string | undefined> {
-  const check = async (kernel: Kernel): Promise<string[]> => ((await lacksGridSize(stop, kernel)) ? [kernel.name] : []);
-  const names = (await Promise.all((await kernelsAt(stop)).map(check))).flat();
+  const names = (await kernelsAt(stop)).flatMap(({ name, isGridSizeUnknown }) => (isGridSizeUnknown ? name : []));
   if (names.length === 0) return undefined;
-  return `This dump lacks the grid size of ${names.join(" and ")}, a cooperative launch. Its grid is listed as (1,1,1), and its blocks' coordinates may not be true. Dump it without skip_constbank_memory.`;
+  return `This dump lacks the grid size of ${names.join(" and ")}, a cooperative launch. Lists show the least grid that holds its blocks. Dump it without skip_constbank_memory.`;
 }

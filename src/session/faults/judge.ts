@@ -9,7 +9,7 @@ import type { Owner } from "../scheduler";
 import { framesUnderDriver, userFrameLevel } from "../stack";
 import type { Stop } from "../stop";
 import { ApiMessages, probingLibrary } from "./apiErrors";
-import { readFault } from "./fault";
+import { HELPERS, readFault } from "./fault";
 import { readBarriers } from "./hang";
 import { FAULT_WITHOUT_PLACE, findFaultedWarp, tellsOfFault } from "./lateFault";
 
@@ -97,7 +97,7 @@ export class FaultJudge {
     if (!fault) return undefined;
     this.hasSeenFault = true;
     const owner = ownerOf(halt);
-    const isInLibrary = !halt.focus || halt.frame?.function?.startsWith("__assert");
+    const isInLibrary = !halt.focus || HELPERS.test(halt.frame?.function ?? "");
     const topFrame = isInLibrary ? await userFrameLevel(stop, owner) : undefined;
     const text = describeFault(fault);
     return this.announced({

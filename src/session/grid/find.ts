@@ -7,7 +7,7 @@ import { coordinateFilter, type Coordinates } from "../breakpoints/coordinateFil
 import type { Context, Stop } from "../stop";
 import { threadGroups } from "./locations";
 import { testOfPlace } from "./places";
-import { kernelsAt, lacksGridSize, residentBlocks, threadsOf, warpsOf } from "./residency";
+import { kernelsAt, residentBlocks, threadsOf, warpsOf } from "./residency";
 import { Elsewhere, frameReadIn, probeFor, sample } from "./sample";
 
 export interface Search {
@@ -58,9 +58,9 @@ async function expressionTest(context: Context, { predicate, matchFrame }: Searc
   };
   return {
     frame: frameReadIn(probe),
-    async inKernel(kernel) {
-      const sizes = (await lacksGridSize(context.stop, kernel)) ? { blockDim: kernel.blockDim } : kernel;
-      return (_, threads) => judge(sizes, threads);
+    inKernel(kernel) {
+      const sizes = kernel.isGridSizeUnknown ? { blockDim: kernel.blockDim } : kernel;
+      return Promise.resolve((_, threads) => judge(sizes, threads));
     },
   };
 }

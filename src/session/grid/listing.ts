@@ -7,13 +7,13 @@ import { placeOfThread, runsInBlock } from "./locations";
 import { devicesAt, kernelById, kernelsAt, laneState, locate, residentBlocks, threadsOf, warpsOf } from "./residency";
 
 async function describeKernel(stop: Stop, listed: Kernel): Promise<KernelInfo> {
-  const { device, kernel, name, gridDim, blockDim } = listed;
+  const { device, kernel, name, gridDim, isGridSizeUnknown, blockDim } = listed;
   const blocks = await residentBlocks(stop, listed);
   // Only a focus tells the cluster size.
   const [warp] = blocks[0] ? await warpsOf(stop, listed, blocks[0]) : [];
   const [thread] = warp ? threadsOf(warp, listed) : [];
   const clusterDim = thread && (await locate(stop, thread)).clusterDim;
-  return { device, kernel, name, gridDim, blockDim, clusterDim, residentBlocks: blocks.length };
+  return { device, kernel, name, gridDim, isGridSizeUnknown, blockDim, clusterDim, residentBlocks: blocks.length };
 }
 
 export async function listGpu(stop: Stop): Promise<GpuListing> {

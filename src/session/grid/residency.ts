@@ -12,7 +12,7 @@ import {
   switchFocus,
 } from "../../gdb/cuda";
 import type { CudaFocus, Kernel, Warp } from "../../gdb/cuda";
-import { hiddenGridSize, isGridSizeFalse } from "../../gdb/launchConstants";
+import { hiddenGridSize, leastGridSize } from "../../gdb/launchConstants";
 import {
   focusText,
   formatDim,
@@ -42,12 +42,10 @@ async function withTrueGrid(stop: Stop, kernel: Kernel): Promise<Kernel> {
   const size = await sessionFacts(stop)
     .once(`grid size ${kernel.kernel}`, () => stop.read(find))
     .catch(ignoreUserError);
-  return { ...kernel, gridDim: size ?? kernel.gridDim };
-}
-
-/** Only the constant banks hold the grid size of a cooperative launch, and a dump may lack them. */
-export async function lacksGridSize(stop: Stop, { kernel, gridDim }: Kernel): Promise<boolean> {
-  return !stop.target.live && volume(gridDim) === 1 && stop.read((gdb) => isGridSizeFalse(gdb, kernel));
+  if (size || stop.target.live) return { ...kernel, gridDim: size ?? kernel.gridDim };
+  // Only the constant banks hold the size, and a dump may lack them.
+  const least = await stop.read((gdb) => leastGridSize(gdb, kernel.kernel));
+  return least ? { ...kernel, gridDim: least, isGridSizeUnknown: true } : kernel;
 }
 
 export function kernelsAt(stop: Stop): Promise<Kernel[]> {
@@ -101,6 +99,10 @@ export function residentBlocks(stop: Stop, { kernel, gridDim }: Kernel): Promise
 
 export function warpsInBlock(stop: Stop, { kernel, block }: Pick<GpuThread, "kernel" | "block">): Promise<Warp[]> {
   return stop.once(`warps ${kernel} ${formatDim(block)}`, () => stop.list((gdb) => listWarps(gdb, { kernel, block })));
+}
+
+export function allWarpsOf(stop: Stop, { kernel }: Kernel): Promise<Warp[]> {
+  return stop.once(`all warps ${kernel}`, () => stop.read((gdb) => listWarps(gdb, { kernel })));
 }
 
 /** The warps of a block that have not finished, in block order. */

@@ -4,7 +4,7 @@ import { listRegisters } from "../../gdb/variables";
 import { formatDim, type Dim3, type GpuThread } from "../../protocol/coordinates";
 import { formatElement } from "../../protocol/elements";
 import { formatMask } from "../../protocol/hex";
-import { kernelById, lacksGridSize, locate, warpHolding, warpsOf } from "../grid/residency";
+import { kernelById, locate, warpHolding, warpsOf } from "../grid/residency";
 import { launchOfKernel } from "../hook/launchNumbers";
 import { isGpu } from "../scheduler";
 import { frameKey } from "../stack";
@@ -42,9 +42,7 @@ export async function cudaCoordinates(stop: Stop, thread: GpuThread): Promise<Va
     dimValue("threadIdx", focus.thread),
     dimValue("blockIdx", focus.block),
     dimValue("blockDim", kernel.blockDim),
-    (await lacksGridSize(stop, kernel))
-      ? { name: "gridDim", text: "<not in this dump>" }
-      : dimValue("gridDim", kernel.gridDim),
+    kernel.isGridSizeUnknown ? { name: "gridDim", text: "<not in this dump>" } : dimValue("gridDim", kernel.gridDim),
     ...(cluster && clusterDim ? [dimValue("clusterIdx", cluster), dimValue("clusterDim", clusterDim)] : []),
     { name: "kernel", text: `${kernel.kernel} (${kernel.name})` },
     ...(launch ? [{ name: "launch", text: String(launch.launch), expression: "$launch" }] : []),

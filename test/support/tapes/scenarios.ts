@@ -5,6 +5,7 @@ import { assertIncludes, valuesOf } from "../debugSession";
 import { FAULT_CHECKS } from "../faultChecks";
 import { lineOf } from "../programs";
 import { watchData } from "../storeStops";
+import { assertTrapStopsOnce } from "../trapChecks";
 
 /** Reads what an editor would, so that nothing that is read ahead is cut short on the tape. */
 async function look(session) {
@@ -172,6 +173,28 @@ export const SCENARIOS = {
 
   bounds: fault("bounds"),
   assert: fault("assert"),
+
+  "hidden-trap": {
+    source: "traps.cu",
+    args: ["trap"],
+    breakpoints: { "traps.cu": [{ line: lineOf("traps.cu", "check") + 1 }] },
+    async check(session) {
+      await go(session);
+      await assertTrapStopsOnce(session, "continue");
+    },
+  },
+
+  "stepped-trap": {
+    source: "traps.cu",
+    args: ["trap"],
+    breakpoints: { "traps.cu": [{ tag: "check", condition: "blockIdx.x == 1 && threadIdx.x == 37" }] },
+    async check(session) {
+      await go(session);
+      await session.setBreakpoints("traps.cu", []);
+      await go(session, "next");
+      await assertTrapStopsOnce(session, "next");
+    },
+  },
 
   "api-error": {
     source: "faults.cu",

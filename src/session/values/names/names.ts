@@ -2,7 +2,7 @@
 import { ignoreRefusal } from "../../../errors/debugging";
 import { valueErrors } from "../../../errors/values";
 import type { Frame } from "../../../gdb/frames";
-import { hiddenGridSize, isGridSizeFalse } from "../../../gdb/launchConstants";
+import { hiddenGridSize, leastGridSize } from "../../../gdb/launchConstants";
 import { bareName, parseTemplate, parseTypeName, spellType, type TypeName } from "../../../gdb/typeNames";
 import { typeOf } from "../../../gdb/variables";
 import { isGpu } from "../../scheduler";
@@ -39,7 +39,7 @@ export class Names {
     const { owner, stop } = reader.context;
     if (name !== "gridDim" || !isGpu(owner) || meaning.value.type.kind !== "record") return meaning;
     const hidden = await sessionFacts(stop).once(`gridDim ${owner.kernel}`, () => hiddenGridSize(reader.gdb));
-    const isFalse = (): Promise<boolean> => isGridSizeFalse(reader.gdb, owner.kernel);
+    const isFalse = async (): Promise<boolean> => (await leastGridSize(reader.gdb, owner.kernel)) !== undefined;
     if (!hidden && !stop.target.live && (await sessionFacts(stop).once(`false grid ${owner.kernel}`, isFalse)))
       throw valueErrors.gridSizeAbsent();
     if (!hidden) return meaning;

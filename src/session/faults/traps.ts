@@ -1,0 +1,52 @@
+/** Tells from the code whether a GPU thread has trapped. The debugger calls a trap a SIGTRAP, or nothing at all. */
+import { ignoreRefusal } from "../../errors/debugging";
+import { evaluateInteger } from "../../gdb/variables";
+import { INSTRUCTION_BYTES } from "../../host/cubin/instructions";
+import type { Trap } from "../../host/cubin/traps";
+import { focusText, type GpuThread } from "../../protocol/coordinates";
+import { moduleFileOf, modulesOf } from "../execution/gpuModules";
+import { frameOf } from "../stack";
+import { readIn, type Stop } from "../stop";
+import { faultingCodeAt } from "./faultingCode";
+
+/** Those of every loaded function in the thread's module. */
+export async function trapsAround(stop: Stop, thread: GpuThread): Promise<Trap[]> {
+  const file = await moduleFileOf(stop, thread);
+  return (file === undefined ? undefined : await modulesOf(stop.target).read(file, thread.kernel))?.traps ?? [];
+}
+
+/** A trap halts its warp on the next instruction. */
+export function trapBeside(traps: Trap[], address: bigint): Trap | undefined {
+  const after = (trap: Trap): bigint => trap.address + BigInt(INSTRUCTION_BYTES);
+  return traps.find((trap) => after(trap) === address) ?? traps.find((trap) => trap.address === address);
+}
+
+/** Whether a thread that stands beside the trap has executed it or is about to, and cannot have jumped over it. */
+export async function isCaughtBy(trap: Trap, stop: Stop, owner: GpuThread, address: bigint): Promise<boolean> {
+  if (address === trap.address) return true;
+  const mayHaveJumped = await readIn({ stop, owner, frame: 0 }, (gdb) =>
+    Promise.all(
+      trap.bypasses.map(async (predicates) => {
+        const read = predicates.map(({ register }) => evaluateInteger(gdb, `$${register}`).catch(ignoreRefusal));
+        const values = await Promise.all(read);
+        return predicates.every(({ isSet }, index) => values[index] !== (isSet ? 0n : 1n));
+      }),
+    ),
+  );
+  return !mayHaveJumped.includes(true);
+}
+
+/** The first call at a stop decides. `wasReported`: the debugger has halted for this thread's trap. */
+export function trapOf(stop: Stop, owner: GpuThread, wasReported = false): Promise<Trap | undefined> {
+  return stop.once(`trap of ${focusText(owner)}`, async () => {
+    const [traps, { address }] = await Promise.all([trapsAround(stop, owner), frameOf({ stop, owner, frame: 0 })]);
+    const trap = trapBeside(traps, address);
+    return trap && (wasReported || (await isCaughtBy(trap, stop, owner, address))) ? trap : undefined;
+  });
+}
+
+/** Whether its author means the program to go on from it. */
+export async function isBreakpoint(stop: Stop, { address }: Trap): Promise<boolean> {
+  const { function: name, path, line = 0 } = await faultingCodeAt(stop, address);
+  return /brkpt|\bbreakpoint\(/.test(`${name} ${stop.target.sources.of(path).codeUpTo(line, 1)}`);
+}
