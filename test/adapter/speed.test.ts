@@ -63,8 +63,8 @@ test("a step does not wait for a read across threads, and leaves nothing to run 
   const [asked, stepped] = [/dap < .*"next"/, /-exec-next/].map((text) => lines().findIndex((line) => text.test(line)));
   const answered = lines()
     .slice(asked, stepped)
-    .filter((line) => /mi < \d+\^done,CudaFocus/.test(line));
-  assert.ok(answered.length <= 5, `The step waited for ${answered.length} focus switches.`);
+    .filter((line) => /mi < \d+\^done,CudaFocus.*,frame=/.test(line));
+  assert.ok(answered.length <= 4, `The step waited for ${answered.length} focus switches.`);
   await sleep(200);
   assert.deepEqual(sent(/-data-disassemble/), []);
 });
