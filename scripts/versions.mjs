@@ -11,7 +11,7 @@ const GAPS = {
     {
       what: "It opens no dump of CUDA 13",
       failure:
-        /too old for the GPU code|^endings: dump, launching|^gpuStops: |^faults: triage (prints|--json)|^speed: .*(disassembler|across threads|focus switch)/,
+        /too old for the GPU code|^endings: dump, launching|^gpuStops: |^faults: (triage (prints|--json)|a thread that has jumped)|^speed: .*(disassembler|across threads|focus switch)/,
     },
   ],
   12.9: [
