@@ -240,7 +240,6 @@ export class Session {
     await symbols.endAt(context.stop);
     // The command may resume the program.
     await this.probes.prepare(context.stop);
-    this.traps.onMove();
     const motion = await ConsoleRun.of(text, context, this.hostThread);
     return readIn(context, async (gdb) => {
       scheduler.forgetSelection();
@@ -354,14 +353,13 @@ export class Session {
   private async beforeMove(stop: Stop, halt: Halt, move: Move): Promise<StopReport | Move> {
     await this.probes.catchUp(stop);
     const { stores, secondRun } = this.probes;
-    const trapped = await this.traps.missed(stop, halt).catch(ignoreUserError);
+    const trapped = await this.traps.missed(stop, halt, move).catch(ignoreUserError);
     const trap = trapped && (await this.judge.signal(stop, trapped));
     if (trap) return trap;
     const outcome = (await stores.sweep(stop)) ?? (await this.breakpoints.beforeMove(stop, halt, move));
     if (!("command" in outcome))
       return !secondRun ? outcome : ((await secondRun.admit(stop, outcome)) ?? this.beforeMove(stop, halt, move));
     await this.probes.prepare(stop);
-    this.traps.onMove(outcome);
     // A step would go round a check's trap for ever.
     const mayTrap = stores.desks.areInUse && isGpu(outcome.owner) && outcome.command !== "continue";
     return mayTrap ? { ...outcome, isImpatient: true } : outcome;

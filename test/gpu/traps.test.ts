@@ -59,6 +59,15 @@ for (const [build, flags] of Object.entries(BUILDS)) {
   });
 }
 
+for (const gpuStepping of ["auto", "frozen"]) {
+  test(`${gpuStepping}: stepping other warps to their end does not hide a trap`, async (t) => {
+    const breakpoints = { "traps.cu": [{ line: lineOf("traps.cu", "check") - 1 }] };
+    const session = await DebugSession.launchAndStop(t, traps("trap", [], { gpuStepping }), breakpoints);
+    for (let steps = 0; steps < 5 && session.stop.reason !== "exception"; steps++) await session.go("next");
+    await assertTrapStopsOnce(session, "continue");
+  });
+}
+
 for (const mode of ["sync", "deep"]) {
   test(`traps ${mode} leads to its line`, async (t) => {
     await TRAP_CHECKS[mode](await DebugSession.launchAndStop(t, traps(mode)));

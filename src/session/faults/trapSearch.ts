@@ -9,7 +9,7 @@ import type { GpuThread } from "../../protocol/coordinates";
 import { moduleFileOf } from "../execution/gpuModules";
 import type { Move } from "../execution/motions";
 import { allWarpsOf, kernelOf, kernelsAt, locate, residentBlocks, threadsOf, warpsOf } from "../grid/residency";
-import { isGpu } from "../scheduler";
+import { isGpu, sameOwner, type Owner } from "../scheduler";
 import { frameOf } from "../stack";
 import type { Stop } from "../stop";
 import { isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
@@ -26,15 +26,11 @@ export class TrapSearch {
   private readonly told = new Set<string>();
   /** Kernels without a trap, by name, and by name and module. */
   private readonly trapless = new Set<string>();
-  private haveAllMoved = true;
+  /** Set if the last move was a step of one warp. */
+  private stepper: Owner | undefined;
 
   /** `isBlind`: nothing is to be found, as when the code has traps of our own. */
   constructor(private readonly isBlind: () => boolean) {}
-
-  /** Without a move, anything may run. */
-  onMove(move?: Move): void {
-    this.haveAllMoved ||= !isGpu(move?.owner) || move.command === "continue" || move.command === "finish";
-  }
 
   /** Where a step of the thread must halt, so as not to pass a trap. */
   readonly ahead = async (stop: Stop, thread: GpuThread): Promise<bigint[]> =>
@@ -50,15 +46,19 @@ export class TrapSearch {
   }
 
   /** The halt that the debugger should have reported. Call it before every move. */
-  async missed(stop: Stop, { focus, frame }: Halt): Promise<Halt | undefined> {
+  async missed(stop: Stop, { focus, frame }: Halt, { command, owner }: Move): Promise<Halt | undefined> {
     if (this.isBlind()) return undefined;
+    const stepsWarp = isGpu(owner) && command !== "continue" && command !== "finish";
+    // A step that ends its warp lets the others run, and halts in one of them.
+    const staysInWarp = stepsWarp && focus !== undefined && sameOwner(focus, this.stepper);
+    this.stepper = undefined;
     const found = focus && frame && (await this.check(stop, focus, frame.address));
-    if (found || !this.haveAllMoved) return found;
-    for (const kernel of await kernelsAt(stop)) {
+    if (found) return found;
+    for (const kernel of staysInWarp ? [] : await kernelsAt(stop)) {
       const halt = await this.search(stop, kernel, focus);
       if (halt) return halt;
     }
-    this.haveAllMoved = false;
+    if (stepsWarp) this.stepper = owner;
     return undefined;
   }
 
