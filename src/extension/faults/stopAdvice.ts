@@ -59,7 +59,7 @@ function adviseOnFault(session: vscode.DebugSession, fault: Fault): void {
   if (!session.configuration.program) return;
   const { name, block, thread, place } = fault;
   const what = `${name}${place?.line ? ` at ${formatPlace(place)}` : ""}`;
-  if (fault.memcheckHelps) {
+  if (fault.memcheckHelps && !thread) {
     offer("information", `${what}. The GPU does not tell which thread did it; memcheck can.`, {
       "Find the Exact Thread": () => findExactThread(session, fault),
     });
