@@ -28,6 +28,11 @@ export function isUserCode(stop: Stop, owner: Owner, frame: Frame): boolean {
   return isGpu(owner) || !stop.target.usesCuda || !stop.target.sources.of(frame.path).isHostStub(frame.line ?? 0);
 }
 
+/** The toolkit's functions in which a thread ends itself have no source. */
+export function isInEndingCall(frame: Frame | undefined): boolean {
+  return /^__(assert|trap$|brkpt$)/.test(frame?.function ?? "");
+}
+
 export interface StackPage {
   frames: Frame[];
   depth: number;

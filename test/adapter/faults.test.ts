@@ -134,6 +134,11 @@ for (const name of ["trap", "trap-O3", "sync", "deep"]) {
     const session = await DebugSession.openDump(t, name);
     await TRAP_CHECKS[name.replace("-O3", "")](session);
     assert.doesNotMatch(session.stop.text, /If you continue/);
+    const { locations } = await session.request("cuda/locations");
+    assert.deepEqual(
+      locations.filter(({ line }) => !line),
+      [],
+    );
   });
 }
 

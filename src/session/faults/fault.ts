@@ -10,15 +10,13 @@ import { fromLinear, volume, WARP_SIZE, warpIndex, type GpuThread } from "../../
 import type { CodePlace, Fault } from "../../protocol/diagnosis";
 import { kernelById } from "../grid/residency";
 import { launchStackOf } from "../hook/launchStack";
-import { isUserCode, readStack } from "../stack";
+import { isInEndingCall, isUserCode, readStack } from "../stack";
 import { readIn, type Stop } from "../stop";
 import { failedAssertion } from "./assertion";
 import { faultingCodeAt, type FaultingCode } from "./faultingCode";
 import { isBreakpoint, trapOf } from "./traps";
 
 const EXCEPTION_SIGNAL = /^CUDA_EXCEPTION_(\d+)/;
-/** The toolkit's functions in which a thread ends itself. They have no source. */
-export const HELPERS = /^__(assert|trap$|brkpt$)/;
 const RUNS_PAST_TRAP = "If you continue, it runs on past the trap, and its results are not those of a real run.";
 
 export const placeOf = ({ function: name, path, line }: Frame): CodePlace => ({ function: name, path, line });
@@ -82,7 +80,7 @@ async function inFocusedWarp(
   programOutput: string,
 ): Promise<Particulars | undefined> {
   const [kernel, { frames }] = await Promise.all([kernelById(stop, owner.kernel), readStack(stop, owner)]);
-  const isInHelper = kind === ASSERT || HELPERS.test(frames[0]?.function ?? "");
+  const isInHelper = kind === ASSERT || isInEndingCall(frames[0]);
   const caller = isInHelper ? (frames.find((frame) => isUserCode(stop, owner, frame)) ?? frames[1]) : undefined;
   const faulting = caller ?? (await faultingFrame(stop, owner));
   if (!faulting && kind.precision !== "device" && !(await laneException(stop, owner))) return undefined;

@@ -6,10 +6,10 @@ import type { Diagnosis } from "../../protocol/diagnosis";
 import type { SessionClient, StopReport } from "../client";
 import { ownerOf } from "../execution/motions";
 import type { Owner } from "../scheduler";
-import { framesUnderDriver, userFrameLevel } from "../stack";
+import { framesUnderDriver, isInEndingCall, userFrameLevel } from "../stack";
 import type { Stop } from "../stop";
 import { ApiMessages, probingLibrary } from "./apiErrors";
-import { HELPERS, readFault } from "./fault";
+import { readFault } from "./fault";
 import { readBarriers } from "./hang";
 import { FAULT_WITHOUT_PLACE, findFaultedWarp, tellsOfFault } from "./lateFault";
 
@@ -97,7 +97,7 @@ export class FaultJudge {
     if (!fault) return undefined;
     this.hasSeenFault = true;
     const owner = ownerOf(halt);
-    const isInLibrary = !halt.focus || HELPERS.test(halt.frame?.function ?? "");
+    const isInLibrary = !halt.focus || isInEndingCall(halt.frame);
     const topFrame = isInLibrary ? await userFrameLevel(stop, owner) : undefined;
     const text = describeFault(fault);
     return this.announced({

@@ -1,9 +1,9 @@
-/** A thread inside assert, printf or malloc has no line of its own, so the views give it its caller's, as the editor does. */
+/** A thread inside assert, __trap, printf or malloc has no line, so the views give it its caller's, as the editor does. */
 import { ignoreUserError } from "../../errors/userError";
 import type { ThreadRun } from "../../gdb/cuda";
 import { frameAt } from "../../gdb/symbols";
 import { fromLinear, sameDim, toLinear } from "../../protocol/coordinates";
-import { isUserCode, readStack } from "../stack";
+import { isInEndingCall, isUserCode, readStack } from "../stack";
 import type { Stop } from "../stop";
 import { driverCallIn } from "../values/lostRegisters";
 import { kernelById } from "./residency";
@@ -16,7 +16,7 @@ const MOST_ADDRESSES = 4;
 async function byThread(stop: Stop, run: ThreadRun): Promise<ThreadRun[]> {
   const { address, block, kernel } = run;
   const code = await stop.once(`code at ${address}`, () => stop.list((gdb) => frameAt(gdb, address)));
-  if (!driverCallIn(code) || !sameDim(block, run.lastBlock)) return [run];
+  if (!(driverCallIn(code) ?? isInEndingCall(code)) || !sameDim(block, run.lastBlock)) return [run];
   const { blockDim, device } = await kernelById(stop, kernel);
   const first = toLinear(run.thread, blockDim);
   if (toLinear(run.lastThread, blockDim) - first + 1 !== run.count) return [run];
