@@ -11,7 +11,7 @@ import { EFFECT, readTape, Selection } from "./tape.mjs";
 
 const SAME_IN_EVERY_THREAD = /^-(thread-info|break-|cuda-info-(?!lanes$))/;
 const SAME_AT_EVERY_STOP =
-  /^-(file-|symbol-|list-|info-|gdb-show|data-disassemble)|"(ptype|whatis|info (symbol 0x|line|scope|address)|sizeof)/;
+  /^-(file-|symbol-|list-|info-|gdb-show|data-disassemble)|("|-- )(ptype|whatis|info (symbol 0x|line|scope|address)|sizeof)/;
 const SETTING = /^-(gdb-set|enable-|exec-interrupt|list-features)|console "((un)?set|maint set|handle) /;
 
 const { TAPE, TAPE_FOLDER, TAPE_ROOT, TAPE_PROGRAM } = process.env;

@@ -84,6 +84,8 @@ export function readTape(entries) {
 
   for (const { sent, got, dumped, printed } of entries) {
     const [, token, rest] = /^(\d*)(.*)$/s.exec(sent ?? got ?? "");
+    // What the debugger says as it leaves is no news of the last move.
+    if (rest === "^exit") break;
     if (dumped) unanswered[0].dumped = dumped;
     else if (printed) tape.moves.at(-1).printed += printed;
     else if (sent && token) unanswered.push({ token, command: rest, lines: [] });
