@@ -214,7 +214,7 @@ export class Session {
     const step = isRouted
       ? new GpuStep({ kind, thread: owner, level, stepping }, modulesOf(this.target), plain)
       : plain;
-    await this.execution.begin(isGpu(owner) ? new GuardedStep(step, owner, this.traps.ahead) : step);
+    await this.execution.begin(isGpu(owner) ? new GuardedStep(step, this.traps.ahead) : step);
   }
 
   requireLive(): void {

@@ -25,6 +25,15 @@ for (const [build, flags] of Object.entries(BUILDS)) {
     });
   }
 
+  test(`${build}: a step in another warp leaves the trap in force`, async (t) => {
+    const breakpoints = { "traps.cu": [{ line: lineOf("traps.cu", "check") - 1 }] };
+    const session = await DebugSession.launchAndStop(t, traps("trap", flags, NO_HOOK), breakpoints);
+    await session.setBreakpoints("traps.cu", []);
+    await session.focus("block 0 thread 0");
+    await session.go("stepIn");
+    await assertTrapStopsOnce(session, "continue");
+  });
+
   const OTHER_HALTS = {
     "a breakpoint just after it": { line: AFTER_TRAP },
     "another warp's breakpoint": { line: KERNEL_END },

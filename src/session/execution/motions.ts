@@ -2,6 +2,7 @@ import { ignoreUserError } from "../../errors/userError";
 import { setBreakOnLaunch, type ResumeCommand } from "../../gdb/control";
 import { isInlinedIn, listFrames, selectedFrame, stackDepth, type Frame } from "../../gdb/frames";
 import type { Halt } from "../../gdb/halt";
+import type { GpuThread } from "../../protocol/coordinates";
 import { isGpu, sameOwner, type Owner } from "../scheduler";
 import { hasSource, isUserCode, userFrameLevel, type Position } from "../stack";
 import { readIn, type Stop, type Target } from "../stop";
@@ -33,6 +34,11 @@ export interface Motion {
 
 export function ownerOf(halt: Halt): Owner {
   return halt.focus ?? halt.hostThread ?? 1;
+}
+
+/** Nothing if the move lets every warp run. */
+export function steppedWarpOf({ command, owner }: Move): GpuThread | undefined {
+  return isGpu(owner) && command !== "continue" && command !== "finish" ? owner : undefined;
 }
 
 /** Runs until something worth seeing happens. */

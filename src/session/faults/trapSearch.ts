@@ -7,12 +7,12 @@ import type { Halt } from "../../gdb/halt";
 import type { Trap } from "../../host/cubin/traps";
 import type { GpuThread } from "../../protocol/coordinates";
 import { moduleFileOf } from "../execution/gpuModules";
-import type { Move } from "../execution/motions";
+import { steppedWarpOf, type Move } from "../execution/motions";
 import { allWarpsOf, kernelOf, kernelsAt, locate, residentBlocks, threadsOf, warpsOf } from "../grid/residency";
-import { isGpu, sameOwner, type Owner } from "../scheduler";
+import { sameOwner, type Owner } from "../scheduler";
 import { frameOf } from "../stack";
 import type { Stop } from "../stop";
-import { isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
+import { haltOf, isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
 
 const SIGTRAP = { name: "SIGTRAP", meaning: "Trace/breakpoint trap" };
 const LAUNCHES_KEPT = 256;
@@ -32,9 +32,9 @@ export class TrapSearch {
   /** `isBlind`: nothing is to be found, as when the code has traps of our own. */
   constructor(private readonly isBlind: () => boolean) {}
 
-  /** Where a step of the thread must halt, so as not to pass a trap. */
+  /** Where a step of the thread must halt. A trap that has had a breakpoint on itself is never reported again. */
   readonly ahead = async (stop: Stop, thread: GpuThread): Promise<bigint[]> =>
-    this.isBlind() ? [] : (await this.untoldIn(stop, thread)).map(({ address }) => address);
+    this.isBlind() ? [] : (await this.untoldIn(stop, thread)).map(haltOf);
 
   /** Whether the halt is for a trap at which its launch has stopped before. */
   async isRepeat(stop: Stop, { signal, focus }: Halt): Promise<boolean> {
@@ -46,11 +46,11 @@ export class TrapSearch {
   }
 
   /** The halt that the debugger should have reported. Call it before every move. */
-  async missed(stop: Stop, { focus, frame }: Halt, { command, owner }: Move): Promise<Halt | undefined> {
+  async missed(stop: Stop, { focus, frame }: Halt, move: Move): Promise<Halt | undefined> {
     if (this.isBlind()) return undefined;
-    const stepsWarp = isGpu(owner) && command !== "continue" && command !== "finish";
+    const stepper = steppedWarpOf(move);
     // A step that ends its warp lets the others run, and halts in one of them.
-    const staysInWarp = stepsWarp && focus !== undefined && sameOwner(focus, this.stepper);
+    const staysInWarp = stepper && focus && sameOwner(focus, this.stepper);
     this.stepper = undefined;
     const found = focus && frame && (await this.check(stop, focus, frame.address));
     if (found) return found;
@@ -58,7 +58,7 @@ export class TrapSearch {
       const halt = await this.search(stop, kernel, focus);
       if (halt) return halt;
     }
-    if (stepsWarp) this.stepper = owner;
+    this.stepper = stepper;
     return undefined;
   }
 

@@ -16,9 +16,12 @@ export async function trapsAround(stop: Stop, thread: GpuThread): Promise<Trap[]
 }
 
 /** A trap halts its warp on the next instruction. */
+export function haltOf({ address }: Trap): bigint {
+  return address + BigInt(INSTRUCTION_BYTES);
+}
+
 export function trapBeside(traps: Trap[], address: bigint): Trap | undefined {
-  const after = (trap: Trap): bigint => trap.address + BigInt(INSTRUCTION_BYTES);
-  return traps.find((trap) => after(trap) === address) ?? traps.find((trap) => trap.address === address);
+  return traps.find((trap) => haltOf(trap) === address) ?? traps.find((trap) => trap.address === address);
 }
 
 /** Whether a thread that stands beside the trap has executed it or is about to, and cannot have jumped over it. */

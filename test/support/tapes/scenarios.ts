@@ -127,7 +127,8 @@ export const SCENARIOS = {
     async check(session) {
       await session.stopped();
       await session.go("continue");
-      assert.match(session.output("console"), /at 0\n.*at 131072\n.*at 262144\n.*can let later blocks pass/);
+      // The last block of the first wave may not have got to the line yet.
+      assert.match(session.output("console"), /at 0\n.*at 131072\n(.*at 262144\n)?.*can let later blocks pass/);
     },
   },
 
