@@ -19,7 +19,6 @@ import { ConsoleRun } from "./execution/consoleRun";
 import { Execution } from "./execution/execution";
 import { modulesOf } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
-import { GuardedStep } from "./execution/guardedStep";
 import { Interrupter } from "./execution/interrupter";
 import { FreeRun, Step, type Move, type StepKind } from "./execution/motions";
 import { isOver } from "./execution/runState";
@@ -214,7 +213,7 @@ export class Session {
     const step = isRouted
       ? new GpuStep({ kind, thread: owner, level, stepping }, modulesOf(this.target), plain)
       : plain;
-    await this.execution.begin(isGpu(owner) ? new GuardedStep(step, this.traps.ahead) : step);
+    await this.execution.begin(step);
   }
 
   requireLive(): void {

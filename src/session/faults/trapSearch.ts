@@ -1,6 +1,6 @@
 /**
  * Finds the traps that cuda-gdb would pass. It names one cause for a halt, so a warp that traps while another reaches a
- * breakpoint is resumed without a word, and so is one that steps. The kernel then succeeds where it should fail.
+ * breakpoint is resumed without a word. The kernel then succeeds where it should fail.
  */
 import type { Kernel } from "../../gdb/cuda";
 import type { Halt } from "../../gdb/halt";
@@ -12,7 +12,7 @@ import { allWarpsOf, kernelOf, kernelsAt, locate, residentBlocks, threadsOf, war
 import { sameOwner, type Owner } from "../scheduler";
 import { frameOf } from "../stack";
 import type { Stop } from "../stop";
-import { haltOf, isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
+import { isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
 
 const SIGTRAP = { name: "SIGTRAP", meaning: "Trace/breakpoint trap" };
 const LAUNCHES_KEPT = 256;
@@ -31,10 +31,6 @@ export class TrapSearch {
 
   /** `isBlind`: nothing is to be found, as when the code has traps of our own. */
   constructor(private readonly isBlind: () => boolean) {}
-
-  /** Where a step of the thread must halt. A trap that has had a breakpoint on itself is never reported again. */
-  readonly ahead = async (stop: Stop, thread: GpuThread): Promise<bigint[]> =>
-    this.isBlind() ? [] : (await this.untoldIn(stop, thread)).map(haltOf);
 
   /** Whether the halt is for a trap at which its launch has stopped before. */
   async isRepeat(stop: Stop, { signal, focus }: Halt): Promise<boolean> {

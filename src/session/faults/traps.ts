@@ -16,7 +16,7 @@ export async function trapsAround(stop: Stop, thread: GpuThread): Promise<Trap[]
 }
 
 /** A trap halts its warp on the next instruction. */
-export function haltOf({ address }: Trap): bigint {
+function haltOf({ address }: Trap): bigint {
   return address + BigInt(INSTRUCTION_BYTES);
 }
 
