@@ -48,6 +48,8 @@ export class TrapSearch {
     // A step that ends its warp lets the others run, and halts in one of them.
     const staysInWarp = stepper && focus && sameOwner(focus, this.stepper);
     this.stepper = undefined;
+    // It is selected already, so its module is known without a focus switch.
+    if (stepper) await this.untoldIn(stop, stepper);
     const found = focus && frame && (await this.check(stop, focus, frame.address));
     if (found) return found;
     for (const kernel of staysInWarp ? [] : await kernelsAt(stop)) {
