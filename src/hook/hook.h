@@ -108,6 +108,7 @@ device_address map_for_gpu(void *memory, size_t size);
 device_address place_finish_mark(struct record *record);
 void send_finish_mark(const struct launch *launch, device_address mark);
 word await_earlier(word launch, int seconds);
+word await_queue(word launch, handle stream, int seconds);
 void await_stream(handle stream, int seconds);
 handle side_stream(void);
 /* orders.c */
@@ -130,7 +131,7 @@ struct turn {
   bool has_looked;
   pthread_mutex_t *mutex;
 };
-struct turn begin_turn(void);
+struct turn begin_turn(handle stream);
 void end_turn(struct turn turn, enum moment moment, handle stream);
 void look_at_watches(void);
 void end_watches_in(device_address allocation);

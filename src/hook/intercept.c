@@ -204,7 +204,7 @@ EXPORTED int cuMemUnmap(device_address start, size_t size) {
 static int run_memory_call(int (*real)(ANY_PARAMETERS), const word *given, int stream_at, bool is_per_thread) {
   handle stream = stream_meant(stream_at >= 0 ? (handle)given[stream_at] : NULL, is_per_thread);
   bool writes = stream_at != WRITES_NOTHING;
-  struct turn turn = writes && lanewise_hook.watch_count && is_real_work(stream) ? begin_turn() : (struct turn){0};
+  struct turn turn = writes && lanewise_hook.watch_count && is_real_work(stream) ? begin_turn(stream) : (struct turn){0};
   int status = real(given[0], given[1], given[2], given[3], given[4], given[5], given[6], given[7], given[8]);
   if (turn.has_looked) end_turn(turn, status == SUCCESS ? AFTER_COPY : AT_ANY_TIME, stream);
   else if (status == SUCCESS && lanewise_hook.watch_count && (!writes || is_real_work(stream))) look_at_watches();

@@ -114,7 +114,7 @@ static handle prepare(struct launch *launch, struct record *noted, device_addres
   *mark = place_finish_mark(launch->record);
   if (is_in_window(launch->record)) {
     pthread_mutex_unlock(&lock);
-    await_earlier(noted->launch, 1);
+    await_queue(noted->launch, launch->stream, 1);
     pthread_mutex_lock(&lock);
     consult(HELD, launch);
   }
@@ -155,7 +155,7 @@ int run_launch(struct launch *launch, bool is_per_thread) {
   launch->further_callers = callers + CALLERS;
 
   device_address mark;
-  struct turn turn = begin_turn();
+  struct turn turn = begin_turn(stream);
   /* Keeps a stream's launches in the order of their numbers. */
   pthread_mutex_t *stream_lock = lock_for_a_while(&stream_locks[noted.stream % STREAM_LOCKS], 2);
   handle copy = prepare(launch, &noted, &mark);

@@ -107,6 +107,13 @@ void await_stream(handle stream, int seconds) {
     await_mark(&mark, &has_failed, call, seconds);
 }
 
+/* As await_earlier, and for the copies and fills that are queued in the stream, unless they may be behind a stuck launch. */
+word await_queue(word launch, handle stream, int seconds) {
+  word settled = await_earlier(launch, seconds);
+  if (settled + 1 == launch) await_stream(stream, seconds);
+  return settled;
+}
+
 /* A stream of the current context that waits for none of the program's. Needs the lock. */
 handle side_stream(void) {
   word context = current_context();

@@ -62,10 +62,12 @@ static void compare(word index, handle stream) {
   consult(CHANGED, NULL);
 }
 
-static void look(enum moment moment) {
-  word settled = await_earlier(lanewise_hook.launches + 1, PATIENCE_SECONDS);
+/* `queue` is a stream to wait for too, if any. */
+static void look(enum moment moment, handle queue) {
   int capture_mode = RELAXED_CAPTURE;
   driver.cuThreadExchangeStreamCaptureMode(&capture_mode);
+  word next = lanewise_hook.launches + 1;
+  word settled = queue ? await_queue(next, queue, PATIENCE_SECONDS) : await_earlier(next, PATIENCE_SECONDS);
   pthread_mutex_lock(&lock);
   handle stream = side_stream();
   lanewise_hook.look.moment = moment;
@@ -75,23 +77,30 @@ static void look(enum moment moment) {
   driver.cuThreadExchangeStreamCaptureMode(&capture_mode);
 }
 
-struct turn begin_turn(void) {
+static bool has_new_watch(void) {
+  for (word index = 0; index < lanewise_hook.watch_count && index < WATCHES; index++)
+    if (seen[index].id != lanewise_hook.watches[index].id) return true;
+  return false;
+}
+
+/* A copy from before a watch was set may still be queued in `stream`, and must not be taken for this turn's work. */
+struct turn begin_turn(handle stream) {
   if (!is_watching()) return (struct turn){0};
   struct turn turn = {true, lock_for_a_while(&turns, 2 * PATIENCE_SECONDS)};
-  look(AT_ANY_TIME);
+  look(AT_ANY_TIME, has_new_watch() ? stream : NULL);
   return turn;
 }
 
 /* The watch may have been set since the turn began, at a stop in the middle of the call. */
 void end_turn(struct turn turn, enum moment moment, handle stream) {
   if (is_watching() && moment == AFTER_COPY) await_stream(stream, PATIENCE_SECONDS);
-  if (is_watching()) look(moment);
+  if (is_watching()) look(moment, NULL);
   if (turn.mutex) pthread_mutex_unlock(turn.mutex);
 }
 
 void look_at_watches(void) {
   if (!is_watching() || !bind_driver()) return;
-  struct turn turn = begin_turn();
+  struct turn turn = begin_turn(NULL);
   if (turn.mutex) pthread_mutex_unlock(turn.mutex);
 }
 

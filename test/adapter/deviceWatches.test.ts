@@ -38,6 +38,17 @@ test("each launch, copy and fill that changes a watched value stops, and freeing
   assert.equal(session.events("breakpoint").at(-1).breakpoint.verified, false);
 });
 
+test("a fill that is still queued when the breakpoint is set is not blamed on the next launch", async (t) => {
+  const launch = { program, args: ["slow"], debuggerPath: STAND_IN_DEBUGGER };
+  const session = await DebugSession.launchAndStop(t, launch, { [LAUNCHER]: ["queued"] });
+  await session.setBreakpoints(LAUNCHER, []);
+  await watchData(session, "cells[0]");
+  assert.match(await nextStop(session), /from 1 to 5 in launch 2 /);
+  assert.match(session.output("console"), /from 0 to 1 by a copy from before its breakpoint was set/);
+  await session.request("restart", {});
+  assert.match((await session.stopped()).text, /from 1 to 5 in launch 2 /);
+});
+
 test("conditions and hit counts choose among changes, and the user's own assignment is no stop", async (t) => {
   const session = await atAllocated(t);
   await watchData(

@@ -159,6 +159,23 @@ test("one that is set in a running kernel names that launch, and a restart stops
   assert.equal(await session.finish(), 0);
 });
 
+test("a fill that is still queued when the breakpoint is set is not blamed on the next launch", async (t) => {
+  const config = built("stores.cu", [], { args: ["late", "plain"] });
+  const session = await DebugSession.launchAndStop(t, config, { "stores.cu": ["late"] });
+  await session.setBreakpoints("stores.cu", []);
+  await watchData(session, "cells[70]");
+  const atStore = `cells[70] changed from 16843009 to 4 ${by(70, 2, "plain")}`;
+  assert.equal(await nextStop(session), atStore);
+  assert.match(session.output("console"), /from 70 to 16843009 by a copy from before its breakpoint was set/);
+  await session.request("restart", {});
+  assert.equal((await session.stopped()).text, atStore);
+});
+
+test("a first change to managed memory may be the host's or an earlier copy's", async (t) => {
+  const { stopsAt } = await ready(t, [], "managed", "*managed");
+  await stopsAt("wait", /from 7 to 8 before this call: by host code, or by a copy from before/);
+});
+
 test("an element of an array view is watched as a half, from a kernel", async (t) => {
   const session = await DebugSession.launchAndStop(t, built("stores.cu", [], { args: ["plain", "fill"] }), {
     "stores.cu": ["after"],

@@ -6,6 +6,8 @@ import { recentLaunches } from "../hook/records";
 import type { Stop } from "../stop";
 import type { Coverage } from "./coverage";
 
+const HOST_OR_EARLIER_COPY = "before this call: by host code, or by a copy from before the breakpoint was set.";
+
 /** How things stood when the bytes were first read. */
 export interface Arming {
   launches: number;
@@ -44,7 +46,7 @@ export async function blame(
   const [first = after + 1, last] = [queued[0], state.launches > after ? state.launches : queued.at(-1)];
   if (last === undefined) {
     if (moment === "after copy") return { text: "by this call.", wasQueued: false };
-    if (!arming.hasBeenCompared && !state.isManaged) return undefined;
+    if (!arming.hasBeenCompared) return state.isManaged ? { text: HOST_OR_EARLIER_COPY, wasQueued: false } : undefined;
     const writer = state.isManaged
       ? "Host code can write managed memory."
       : "Another process or device may share this memory.";
