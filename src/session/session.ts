@@ -19,14 +19,15 @@ import { ConsoleRun } from "./execution/consoleRun";
 import { Execution } from "./execution/execution";
 import { modulesOf } from "./execution/gpuModules";
 import { GpuStep } from "./execution/gpuStep";
+import { GuardedStep } from "./execution/guardedStep";
 import { Interrupter } from "./execution/interrupter";
-import { FreeRun, Step, type Move, type StepKind } from "./execution/motions";
+import { FreeRun, isGpuStep, ownerOf, Step, type Move, type StepKind } from "./execution/motions";
 import { isOver } from "./execution/runState";
 import { SeenBreakpoints } from "./execution/seenBreakpoints";
 import { Explainer } from "./explain/explainer";
 import { DumpView } from "./faults/dumpView";
 import type { ExceptionFilters } from "./faults/filters";
-import { EXITED_AFTER_FAULT, FaultJudge } from "./faults/judge";
+import { crashWithoutDebugging, EXITED_AFTER_FAULT, FaultJudge } from "./faults/judge";
 import { TrapSearch } from "./faults/trapSearch";
 import { FocusTracker } from "./focus";
 import { ValueHistory } from "./grid/across";
@@ -213,7 +214,7 @@ export class Session {
     const step = isRouted
       ? new GpuStep({ kind, thread: owner, level, stepping }, modulesOf(this.target), plain)
       : plain;
-    await this.execution.begin(step);
+    await this.execution.begin(isGpu(owner) ? new GuardedStep(step, this.traps.ahead) : step);
   }
 
   requireLive(): void {
@@ -360,18 +361,16 @@ export class Session {
       return !secondRun ? outcome : ((await secondRun.admit(stop, outcome)) ?? this.beforeMove(stop, halt, move));
     await this.probes.prepare(stop);
     // A step would go round a check's trap for ever.
-    const mayTrap = stores.desks.areInUse && isGpu(outcome.owner) && outcome.command !== "continue";
-    return mayTrap ? { ...outcome, isImpatient: true } : outcome;
+    return stores.desks.areInUse && isGpuStep(outcome) ? { ...outcome, isImpatient: true } : outcome;
   }
 
   private async judgeSignal(stop: Stop, halt: Halt): Promise<StopReport | undefined> {
     if (this.plan.config.noDebug) {
-      if (halt.signal?.name.startsWith("CUDA_EXCEPTION")) this.tellCrash(`A kernel faulted: ${halt.signal.meaning}.`);
-      if (!halt.focus || halt.signal?.name !== "SIGTRAP") return undefined;
-      // Resumed, the kernel would pass its trap and succeed.
-      this.tellCrash("A kernel trapped, so the program was ended.");
+      const crash = crashWithoutDebugging(halt);
+      if (crash) this.tellCrash(crash.how);
+      if (!crash?.mustEnd) return undefined;
       await this.onExited(1);
-      return { reason: "exception", owner: halt.focus };
+      return { reason: "exception", owner: ownerOf(halt) };
     }
     const claimed = await this.probes.claim(stop, halt);
     if (claimed) return claimed.report;

@@ -24,6 +24,16 @@ test("a Triton fault has its own line and its launch's", async (t) => {
   assert.deepEqual(placeOf(firstOwn(await session.launchFrames())), tagged("triton_fault.py", "launch"));
 });
 
+for (const framework of ["cupy", "triton"]) {
+  test(`a trap in a kernel of ${framework} stops, and has its launch's line`, async (t) => {
+    const session = await stopIn(t, [job("trapping.py"), framework], { env: { CUPY_CACHE_DIR: temporaryFolder(t) } });
+    assert.equal(session.stop.description, "Trap");
+    assert.deepEqual((await session.focus()).block, [2, 0, 0]);
+    if (framework === "triton") assert.deepEqual(placeOf(await session.top()), tagged("trapping.py", "trap"));
+    assert.deepEqual(placeOf(firstOwn(await session.launchFrames())), tagged("trapping.py", framework));
+  });
+}
+
 test("a spawned worker stops in its first kernel", async (t) => {
   const { session, next } = await launchParent(t, { program, args: [job("spawn_child.py"), library(), "1"] });
   const child = await DebugSession.attach(t, await next(), {

@@ -7,6 +7,7 @@ import { assertTrapStopsOnce, TRAP_CHECKS } from "../support/trapChecks";
 const BUILDS = { "-G": [], "-O3": ["-O3", "-lineinfo"] };
 const traps = (mode, flags = [], more = {}) => ({ program: compile("traps.cu", flags), args: [mode], ...more });
 const NO_HOOK = { launchHook: false };
+const CULPRIT = "blockIdx.x == 1 && threadIdx.x == 37";
 const [AFTER_TRAP, KERNEL_END] = [lineOf("traps.cu", "trap") + 1, lineOf("traps.cu", "check") + 1];
 const AFTER_LAUNCH = lineOf("traps.cu", "wait");
 
@@ -14,6 +15,15 @@ for (const [build, flags] of Object.entries(BUILDS)) {
   test(`${build}: a trap is a fault`, async (t) => {
     await assertTrapStopsOnce(await DebugSession.launchAndStop(t, traps("trap", flags)), "continue");
   });
+
+  for (const command of ["next", "stepIn", "stepOut"]) {
+    test(`${build}: ${command} does not pass a trap`, async (t) => {
+      const breakpoints = { "traps.cu": [{ tag: "check", condition: CULPRIT }] };
+      const session = await DebugSession.launchAndStop(t, traps("trap", flags, NO_HOOK), breakpoints);
+      await session.setBreakpoints("traps.cu", []);
+      await assertTrapStopsOnce(session, command);
+    });
+  }
 
   test(`${build}: a step in another warp leaves the trap in force`, async (t) => {
     const breakpoints = { "traps.cu": [{ line: lineOf("traps.cu", "check") - 1 }] };
@@ -47,6 +57,13 @@ for (const [build, flags] of Object.entries(BUILDS)) {
     }
     assert.equal(await session.outputAtEnd("traps.cu"), "cudaSuccess\n");
     assert.equal(session.output("important"), "");
+  });
+
+  test(`${build}: a library's trap leads to the line that called it`, async (t) => {
+    const session = await DebugSession.launchAndStop(t, { program: compile("libraryTrap.cu", flags) });
+    assert.equal(session.stop.description, "Trap");
+    assert.match(session.stop.text, RegExp(`libraryTrap\\.cu:${lineOf("libraryTrap.cu", "value")}\\b`));
+    assert.deepEqual((await session.focus()).thread, [37, 0, 0]);
   });
 
   test(`${build}: __brkpt() stops, and is no fault`, async (t) => {

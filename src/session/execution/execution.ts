@@ -10,7 +10,7 @@ import { Stop, type Target } from "../stop";
 import { CallGuard } from "./callGuard";
 import { ConsoleRun } from "./consoleRun";
 import type { Interrupter } from "./interrupter";
-import { FreeRun, ownerOf, type Motion, type Move } from "./motions";
+import { FreeRun, isGpuStep, ownerOf, type Motion, type Move } from "./motions";
 import { isOver, outwardly, requireStopped, runOf, type Running, type RunState, type Stopped } from "./runState";
 import { ATTACHED, carryOn, isAtBreakpoint, judgeHalt, noteUnfinishedStep, type Judges } from "./verdict";
 import { Watchdog } from "./watchdog";
@@ -207,7 +207,7 @@ export class Execution {
     const outcome = "command" in next ? await this.listener.beforeMove(stop, this.lastHalt, next) : next;
     if ("command" in outcome) {
       const { command, owner, frame = 0 } = outcome;
-      run.moves = isGpu(owner) && command !== "continue" ? "one warp" : "everything";
+      run.moves = isGpuStep(outcome) ? "one warp" : "everything";
       if (outcome.isImpatient) this.watchdog.start();
       stop.end();
       return this.target.scheduler.run(

@@ -36,9 +36,13 @@ export function ownerOf(halt: Halt): Owner {
   return halt.focus ?? halt.hostThread ?? 1;
 }
 
-/** Nothing if the move lets every warp run. */
-export function steppedWarpOf({ command, owner }: Move): GpuThread | undefined {
-  return isGpu(owner) && command !== "continue" && command !== "finish" ? owner : undefined;
+export function isGpuStep(move: Move): move is Move & { owner: GpuThread } {
+  return isGpu(move.owner) && move.command !== "continue";
+}
+
+/** Nothing if the move may let every warp run. */
+export function steppedWarpOf(move: Move): GpuThread | undefined {
+  return isGpuStep(move) && move.command !== "finish" ? move.owner : undefined;
 }
 
 /** Runs until something worth seeing happens. */

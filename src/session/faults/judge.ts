@@ -25,6 +25,12 @@ export async function diagnose(stop: Stop, { fault }: Pick<StopReport, "fault">)
 export const EXITED_AFTER_FAULT =
   "The program exited with code 0, but a kernel had faulted. Whatever it read from the GPU after that is not to be trusted.\n";
 
+/** For Run Without Debugging. `mustEnd`: resumed, the kernel would pass its trap and succeed. */
+export function crashWithoutDebugging({ signal, focus }: Halt): { how: string; mustEnd?: true } | undefined {
+  if (focus && signal?.name === "SIGTRAP") return { how: "A kernel trapped, so the program was ended.", mustEnd: true };
+  return signal?.name.startsWith("CUDA_EXCEPTION") ? { how: `A kernel faulted: ${signal.meaning}.` } : undefined;
+}
+
 /** Explains the stops that are not a breakpoint's or a step's. */
 export class FaultJudge {
   readonly apiMessages = new ApiMessages();

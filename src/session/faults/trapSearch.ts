@@ -1,6 +1,6 @@
 /**
  * Finds the traps that cuda-gdb would pass. It names one cause for a halt, so a warp that traps while another reaches a
- * breakpoint is resumed without a word. The kernel then succeeds where it should fail.
+ * breakpoint is resumed without a word, and so is one that steps. The kernel then succeeds where it should fail.
  */
 import type { Kernel } from "../../gdb/cuda";
 import type { Halt } from "../../gdb/halt";
@@ -8,22 +8,24 @@ import type { Trap } from "../../host/cubin/traps";
 import type { GpuThread } from "../../protocol/coordinates";
 import { moduleFileOf } from "../execution/gpuModules";
 import { steppedWarpOf, type Move } from "../execution/motions";
-import { allWarpsOf, kernelOf, kernelsAt, locate, residentBlocks, threadsOf, warpsOf } from "../grid/residency";
+import { allWarpsOf, anyThreadOf, kernelOf, kernelsAt, locate, threadsOf } from "../grid/residency";
 import { sameOwner, type Owner } from "../scheduler";
 import { frameOf } from "../stack";
 import type { Stop } from "../stop";
-import { isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
+import { haltOf, isBreakpoint, isCaughtBy, trapBeside, trapOf, trapsAround } from "./traps";
 
 const SIGTRAP = { name: "SIGTRAP", meaning: "Trace/breakpoint trap" };
 const LAUNCHES_KEPT = 256;
 
-const keyOf = ({ kernel }: GpuThread, { address }: Trap): string => `${kernel} ${address}`;
+interface Launch {
+  traps: Trap[];
+  /** Addresses. A real launch ends at its first trap, so each is worth one stop, however many warps run into it. */
+  told: Set<bigint>;
+}
 
 export class TrapSearch {
   /** By kernel id. */
-  private readonly traps = new Map<number, Trap[]>();
-  /** A real launch ends at its first trap, so each is worth one stop, however many warps run into it. */
-  private readonly told = new Set<string>();
+  private readonly launches = new Map<number, Launch>();
   /** Kernels without a trap, by name, and by name and module. */
   private readonly trapless = new Set<string>();
   /** Set if the last move was a step of one warp. */
@@ -32,12 +34,17 @@ export class TrapSearch {
   /** `isBlind`: nothing is to be found, as when the code has traps of our own. */
   constructor(private readonly isBlind: () => boolean) {}
 
+  /** Where a step of the thread must halt. A trap that has had a breakpoint on itself is never reported again. */
+  readonly ahead = async (stop: Stop, thread: GpuThread): Promise<bigint[]> =>
+    this.isBlind() ? [] : (await this.untoldIn(stop, thread)).map(haltOf);
+
   /** Whether the halt is for a trap at which its launch has stopped before. */
   async isRepeat(stop: Stop, { signal, focus }: Halt): Promise<boolean> {
     const trap = focus && signal?.name === SIGTRAP.name ? await trapOf(stop, focus, true) : undefined;
     if (!focus || !trap || trap.isStackCheck) return false;
-    const wasTold = this.told.has(keyOf(focus, trap));
-    this.told.add(keyOf(focus, trap));
+    const { told } = await this.launchOf(stop, focus);
+    const wasTold = told.has(trap.address);
+    told.add(trap.address);
     return wasTold && !(await isBreakpoint(stop, trap));
   }
 
@@ -62,7 +69,7 @@ export class TrapSearch {
 
   private async search(stop: Stop, kernel: Kernel, focus: GpuThread | undefined): Promise<Halt | undefined> {
     // To learn the module of every launch would slow each halt of the host.
-    if (!this.traps.has(kernel.kernel) && this.trapless.has(kernel.name)) return undefined;
+    if (!this.launches.has(kernel.kernel) && this.trapless.has(kernel.name)) return undefined;
     const member = focus?.kernel === kernel.kernel ? focus : await anyThreadOf(stop, kernel);
     if (!member || (await this.untoldIn(stop, member)).length === 0) return undefined;
     for (const warp of await allWarpsOf(stop, kernel)) {
@@ -76,30 +83,27 @@ export class TrapSearch {
   private async check(stop: Stop, thread: GpuThread, address: bigint): Promise<Halt | undefined> {
     const trap = trapBeside(await this.untoldIn(stop, thread), address);
     if (!trap || !(await isCaughtBy(trap, stop, thread, address))) return undefined;
-    this.told.add(keyOf(thread, trap));
+    (await this.launchOf(stop, thread)).told.add(trap.address);
     const [focus, frame] = await Promise.all([locate(stop, thread), frameOf({ stop, owner: thread, frame: 0 })]);
     return { reason: "signal-received", signal: SIGTRAP, focus, frame };
   }
 
   private async untoldIn(stop: Stop, thread: GpuThread): Promise<Trap[]> {
-    const traps = this.traps.get(thread.kernel) ?? (await this.learn(stop, thread));
-    return traps.filter((trap) => !this.told.has(keyOf(thread, trap)));
+    const { traps, told } = await this.launchOf(stop, thread);
+    return traps.filter(({ address }) => !told.has(address));
   }
 
   /** A stack check is left out: the debugger reports it as an exception. */
-  private async learn(stop: Stop, thread: GpuThread): Promise<Trap[]> {
+  private async launchOf(stop: Stop, thread: GpuThread): Promise<Launch> {
+    const known = this.launches.get(thread.kernel);
+    if (known) return known;
     const [{ name }, file] = await Promise.all([kernelOf(stop, thread), moduleFileOf(stop, thread)]);
     const all = this.trapless.has(`${name} ${file}`) ? [] : await trapsAround(stop, thread);
     const traps = all.filter(({ isStackCheck }) => !isStackCheck);
     if (traps.length === 0) this.trapless.add(name).add(`${name} ${file}`);
-    this.traps.set(thread.kernel, traps);
-    for (const old of [...this.traps.keys()].slice(0, -LAUNCHES_KEPT)) this.traps.delete(old);
-    return traps;
+    const launch = { traps, told: new Set<bigint>() };
+    this.launches.set(thread.kernel, launch);
+    for (const old of [...this.launches.keys()].slice(0, -LAUNCHES_KEPT)) this.launches.delete(old);
+    return launch;
   }
-}
-
-async function anyThreadOf(stop: Stop, kernel: Kernel): Promise<GpuThread | undefined> {
-  const [block] = await residentBlocks(stop, kernel);
-  const [warp] = block ? await warpsOf(stop, kernel, block) : [];
-  return warp && threadsOf(warp, kernel, warp.activeMask)[0];
 }

@@ -16,7 +16,7 @@ export async function trapsAround(stop: Stop, thread: GpuThread): Promise<Trap[]
 }
 
 /** A trap halts its warp on the next instruction. */
-function haltOf({ address }: Trap): bigint {
+export function haltOf({ address }: Trap): bigint {
   return address + BigInt(INSTRUCTION_BYTES);
 }
 
@@ -39,12 +39,20 @@ export async function isCaughtBy(trap: Trap, stop: Stop, owner: GpuThread, addre
   return !mayHaveJumped.includes(true);
 }
 
-/** The first call at a stop decides. `wasReported`: the debugger has halted for this thread's trap. */
-export function trapOf(stop: Stop, owner: GpuThread, wasReported = false): Promise<Trap | undefined> {
-  return stop.once(`trap of ${focusText(owner)}`, async () => {
+/** The threads for whose trap the debugger has halted, which is proof where their registers leave doubt. */
+function reportedAt(stop: Stop): Promise<Set<string>> {
+  return stop.once("reported traps", () => Promise.resolve(new Set<string>()));
+}
+
+/** `wasReported`: the debugger has halted for this thread's trap. That holds for later calls at the stop too. */
+export async function trapOf(stop: Stop, owner: GpuThread, wasReported = false): Promise<Trap | undefined> {
+  const [reported, thread] = [await reportedAt(stop), focusText(owner)];
+  if (wasReported) reported.add(thread);
+  const isCertain = reported.has(thread);
+  return stop.once(`trap of ${thread} ${isCertain}`, async () => {
     const [traps, { address }] = await Promise.all([trapsAround(stop, owner), frameOf({ stop, owner, frame: 0 })]);
     const trap = trapBeside(traps, address);
-    return trap && (wasReported || (await isCaughtBy(trap, stop, owner, address))) ? trap : undefined;
+    return trap && (isCertain || (await isCaughtBy(trap, stop, owner, address))) ? trap : undefined;
   });
 }
 

@@ -4,14 +4,13 @@ import { fromLinear, volume, WARP_SIZE, warpIndex, type Dim3 } from "../../proto
 import type { GpuListing, KernelInfo, LaneInfo, WarpInfo } from "../../protocol/messages";
 import type { Stop } from "../stop";
 import { placeOfThread, runsInBlock } from "./locations";
-import { devicesAt, kernelById, kernelsAt, laneState, locate, residentBlocks, threadsOf, warpsOf } from "./residency";
+import { anyThreadOf, devicesAt, kernelById, kernelsAt, laneState, locate, residentBlocks, warpsOf } from "./residency";
 
 async function describeKernel(stop: Stop, listed: Kernel): Promise<KernelInfo> {
   const { device, kernel, name, gridDim, isGridSizeUnknown, blockDim } = listed;
   const blocks = await residentBlocks(stop, listed);
   // Only a focus tells the cluster size.
-  const [warp] = blocks[0] ? await warpsOf(stop, listed, blocks[0]) : [];
-  const [thread] = warp ? threadsOf(warp, listed) : [];
+  const thread = await anyThreadOf(stop, listed);
   const clusterDim = thread && (await locate(stop, thread)).clusterDim;
   return { device, kernel, name, gridDim, isGridSizeUnknown, blockDim, clusterDim, residentBlocks: blocks.length };
 }

@@ -133,6 +133,13 @@ export function threadsOf(warp: Warp, kernel: Kernel, mask = warp.activeMask | w
   }));
 }
 
+/** Nothing if the kernel has no block on the GPU. */
+export async function anyThreadOf(stop: Stop, kernel: Kernel): Promise<GpuThread | undefined> {
+  const [block] = await residentBlocks(stop, kernel);
+  const [warp] = block ? await warpsOf(stop, kernel, block) : [];
+  return warp && threadsOf(warp, kernel)[0];
+}
+
 function hardwareOf(stop: Stop, thread: GpuThread | CudaFocus): Promise<CudaFocus> {
   if ("sm" in thread) return Promise.resolve(thread);
   return stop.once(`locate ${focusText(thread)}`, async () => {

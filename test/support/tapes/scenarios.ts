@@ -185,6 +185,18 @@ export const SCENARIOS = {
     },
   },
 
+  "stepped-trap": {
+    source: "traps.cu",
+    args: ["trap"],
+    breakpoints: { "traps.cu": [{ tag: "check", condition: "blockIdx.x == 1 && threadIdx.x == 37" }] },
+    async check(session) {
+      await go(session);
+      await session.setBreakpoints("traps.cu", []);
+      await go(session, "next");
+      await assertTrapStopsOnce(session, "next");
+    },
+  },
+
   "api-error": {
     source: "faults.cu",
     args: ["launch"],
