@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DebugSession } from "../support/debugSession";
 import { compile, lineOf } from "../support/programs";
-import { assertTrapStopsOnce, TRAP_CHECKS } from "../support/trapChecks";
+import { assertDisarmingIsTold, assertStepLeavesTrap, assertTrapStopsOnce, TRAP_CHECKS } from "../support/trapChecks";
 
 const BUILDS = { "-G": [], "-O3": ["-O3", "-lineinfo"] };
 const traps = (mode, flags = [], more = {}) => ({ program: compile("traps.cu", flags), args: [mode], ...more });
@@ -10,6 +10,11 @@ const NO_HOOK = { launchHook: false };
 const CULPRIT = "blockIdx.x == 1 && threadIdx.x == 37";
 const [AFTER_TRAP, KERNEL_END] = [lineOf("traps.cu", "trap") + 1, lineOf("traps.cu", "check") + 1];
 const AFTER_LAUNCH = lineOf("traps.cu", "wait");
+
+function atLaterTrap(t, flags, tag) {
+  const config = { program: compile("laterTrap.cu", flags), args: [tag], ...NO_HOOK };
+  return DebugSession.launchAndStop(t, config, { "laterTrap.cu": [tag] });
+}
 
 for (const [build, flags] of Object.entries(BUILDS)) {
   test(`${build}: a trap is a fault`, async (t) => {
@@ -64,6 +69,16 @@ for (const [build, flags] of Object.entries(BUILDS)) {
     assert.equal(session.stop.description, "Trap");
     assert.match(session.stop.text, RegExp(`libraryTrap\\.cu:${lineOf("libraryTrap.cu", "value")}\\b`));
     assert.deepEqual((await session.focus()).thread, [37, 0, 0]);
+  });
+
+  for (const tag of ["short", "long"]) {
+    test(`${build}: a ${tag} step by a trap's own line leaves it in force`, async (t) => {
+      await assertStepLeavesTrap(await atLaterTrap(t, flags, tag), tag);
+    });
+  }
+
+  test(`${build}: removing a breakpoint from a trap is warned of, and setting it again helps`, async (t) => {
+    await assertDisarmingIsTold(await atLaterTrap(t, flags, "short"));
   });
 
   test(`${build}: __brkpt() stops, and is no fault`, async (t) => {

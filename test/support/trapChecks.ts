@@ -1,8 +1,8 @@
-/** What the modes of traps.cu must lead to, in their dumps and on a live GPU. */
+/** What the modes of traps.cu and laterTrap.cu must lead to, in their dumps and on a live GPU. */
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { assertIncludes } from "./debugSession";
-import { lineOf } from "./programs";
+import { lineOf, until } from "./programs";
 
 const line = (tag) => lineOf("traps.cu", tag);
 
@@ -39,4 +39,30 @@ export async function assertTrapStopsOnce(session, command) {
   await session.setBreakpoints("traps.cu", []);
   assert.equal(await session.finish(), 0);
   assert.match(session.output("important"), /a kernel had faulted/);
+}
+
+async function assertLaterTrap(session, tag) {
+  assert.equal(session.stop.description, "Trap");
+  assert.equal((await session.top()).line, lineOf("laterTrap.cu", `${tag}-trap`));
+}
+
+/** From a stop at the line `tag` of laterTrap.cu. */
+export async function assertStepLeavesTrap(session, tag) {
+  await session.setBreakpoints("laterTrap.cu", []);
+  await session.go("next");
+  await session.go("continue");
+  await assertLaterTrap(session, tag);
+}
+
+/** From a stop at its line "short". */
+export async function assertDisarmingIsTold(session) {
+  await session.setBreakpoints("laterTrap.cu", ["short-trap", "between"]);
+  await session.go("continue");
+  assert.equal(session.output("important"), "");
+  await session.setBreakpoints("laterTrap.cu", []);
+  await until(() => session.output("important"));
+  assert.match(session.output("important"), /disarms the trap/);
+  await session.setBreakpoints("laterTrap.cu", ["short-trap"]);
+  while (session.stop.reason !== "exception") await session.go("continue");
+  await assertLaterTrap(session, "short");
 }

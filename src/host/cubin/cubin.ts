@@ -50,6 +50,10 @@ export class GpuFunction {
     return (this.foundTraps ??= findTraps(this.code, this.address, this.architecture));
   }
 
+  hasTrapAt(address: bigint): boolean {
+    return this.traps.some((trap) => trap.address === address);
+  }
+
   holds(address: bigint): boolean {
     return address >= this.address && address < this.address + BigInt(this.code.length);
   }

@@ -33,7 +33,7 @@ export class Binder {
     private readonly target: Target,
     private readonly list: BreakpointList,
     private readonly escape: Escape,
-    private readonly onAssessed: (binding: Binding) => void,
+    private readonly listener: { assessed(binding: Binding): void; removed(binding: Binding): void },
   ) {
     target.news.on("breakpointChanged", (reported) => this.onChanged(reported));
     target.news.on("breakpointDeleted", (number) => this.onDeleted(number));
@@ -197,8 +197,10 @@ export class Binder {
       await condition.prepareForGpu(gdb, binding.isInKernel(target));
   }
 
-  private async unbind(gdb: Gdb, { number, condition }: Binding): Promise<void> {
+  private async unbind(gdb: Gdb, binding: Binding): Promise<void> {
+    const { number, condition } = binding;
     this.byNumber.delete(number);
+    this.listener.removed(binding);
     await Promise.all([deleteBreakpoint(gdb, number).catch(ignoreRefusal), condition?.remove(gdb)]);
   }
 
@@ -209,7 +211,7 @@ export class Binder {
     binding.settled = (gdb ? assess(gdb) : this.target.scheduler.list(assess)).then((status) => {
       if (!this.byNumber.has(binding.number)) return;
       if (status) this.list.setStatus(binding.breakpoint, status);
-      this.onAssessed(binding);
+      this.listener.assessed(binding);
     }, ignoreUserError);
     return binding.settled;
   }
@@ -223,8 +225,10 @@ export class Binder {
   private onDeleted(number: number): void {
     const binding = this.byNumber.get(number);
     this.byNumber.delete(number);
-    if (binding) this.list.drop(binding.breakpoint);
-    const condition = binding?.condition;
+    if (!binding) return;
+    this.list.drop(binding.breakpoint);
+    this.listener.removed(binding);
+    const { condition } = binding;
     if (condition) this.target.scheduler.run((gdb) => condition.remove(gdb)).catch(ignoreUserError);
   }
 }

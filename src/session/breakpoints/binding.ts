@@ -1,6 +1,7 @@
 import type { GdbBreakpoint, GdbLocation } from "../../gdb/breakpoints";
 import type { Commands } from "../../gdb/commands";
 import { homeOfCode } from "../../gdb/symbols";
+import type { Cubin } from "../../host/cubin/cubin";
 import { modulesOf } from "../execution/gpuModules";
 import type { Target } from "../stop";
 import type { Condition } from "./condition";
@@ -36,6 +37,8 @@ export class Binding {
   isOnDevice = false;
   /** It is on an ordinary line of Python, and has slid into a kernel, where it would only slow the program. */
   isStray = false;
+  /** By address, the file of the module that it is in. */
+  private modules = new Map<bigint, string | undefined>();
 
   constructor(
     readonly breakpoint: Breakpoint,
@@ -84,10 +87,22 @@ export class Binding {
     this.deviceAddresses = addresses(enabled.filter((location) => onDevice.includes(location)));
     this.falseAddresses = addresses(reported.locations.filter((location) => !real.includes(location)));
     this.isOnDevice ||= this.deviceAddresses.size > 0;
+    this.modules = new Map(reported.locations.map(({ address }, index) => [address, homes[index]?.binary]));
     const first = reported.locations.findIndex(({ address }) => this.deviceAddresses.has(address));
     modulesOf(target).readAhead(homes[first]?.binary, reported.locations[first]?.address);
     this.isStray = this.isInterpreted(target) && real.length === 0 && this.falseAddresses.size > 0;
     return this.statusOf(target, real, enabled);
+  }
+
+  async standsOnTrap(target: Target): Promise<boolean> {
+    const cubins = new Map<string, Cubin | undefined>();
+    for (const address of this.deviceAddresses) {
+      const file = this.modules.get(address);
+      if (file === undefined) continue;
+      if (!cubins.has(file)) cubins.set(file, await modulesOf(target).read(file));
+      if (cubins.get(file)?.functionAt(address)?.hasTrapAt(address)) return true;
+    }
+    return false;
   }
 
   private statusOf(target: Target, real: GdbLocation[], enabled: GdbLocation[]): BreakpointStatus | undefined {

@@ -1,3 +1,4 @@
+import { ignoreUserError } from "../../errors/userError";
 import type { Halt } from "../../gdb/halt";
 import type { SessionClient, StopReport } from "../client";
 import type { Execution } from "../execution/execution";
@@ -10,11 +11,13 @@ import type { Binding } from "./binding";
 import { ConditionProgress } from "./conditionProgress";
 import { Escape } from "./escape";
 import { HitJudge } from "./hits";
-import type { BreakpointList, BreakpointSpec } from "./list";
+import type { Breakpoint, BreakpointList, BreakpointSpec } from "./list";
 
 const ONE_RUN_GROUP = "one run";
 const LOST_BLOCKS =
   "The host was halted by a trap while a large grid stood at a breakpoint. After that, cuda-gdb can let later blocks pass the breakpoint unreported. To be sure of one block, give the breakpoint a condition that runs on the GPU.\n";
+const DISARMED_TRAP =
+  "A breakpoint was removed from a trap instruction. That disarms the trap, so a kernel that should fail there may now succeed. To stop there, set the breakpoint again or restart.\n";
 
 /** A session's breakpoints: binding them, judging their hits, and the one that serves a single run. */
 export class BreakpointController {
@@ -23,6 +26,8 @@ export class BreakpointController {
   readonly arrivals = new Arrivals((blocks, total) => this.progress.searched(blocks, total));
   private readonly escape: Escape;
   private readonly warned = new WeakSet<Binding>();
+  /** `$launch` may take a breakpoint out many times. */
+  private readonly checkedForTraps = new WeakSet<Breakpoint>();
   private keepsUntilHit = false;
 
   constructor(
@@ -34,9 +39,12 @@ export class BreakpointController {
   ) {
     this.progress = new ConditionProgress(client, () => execution.pause());
     this.escape = new Escape(target.site);
-    this.binder = new Binder(target, list, this.escape, (binding) => {
-      if (binding.breakpoint.spec.condition) this.showProgress();
-      onAssessed(binding);
+    this.binder = new Binder(target, list, this.escape, {
+      assessed: (binding) => {
+        if (binding.breakpoint.spec.condition) this.showProgress();
+        onAssessed(binding);
+      },
+      removed: (binding) => void this.warnOfDisarmedTrap(binding).catch(ignoreUserError),
     });
     list.forgetExplanations();
   }
@@ -122,6 +130,14 @@ export class BreakpointController {
       binding.mayHaveMissed = true;
       this.client.print("console", LOST_BLOCKS);
     }
+  }
+
+  /** Measured with cuda-gdb 13.0. */
+  private async warnOfDisarmedTrap(binding: Binding): Promise<void> {
+    const { breakpoint } = binding;
+    if (this.checkedForTraps.has(breakpoint) || binding.deviceAddresses.size === 0) return;
+    this.checkedForTraps.add(breakpoint);
+    if (await binding.standsOnTrap(this.target)) this.client.print("important", DISARMED_TRAP);
   }
 
   private judgeAt(stop: Stop): HitJudge {

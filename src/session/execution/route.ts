@@ -77,6 +77,11 @@ function comesBack(code: GpuFunction, branch: number, isEnd: (offset: number) =>
   return false;
 }
 
+/** A breakpoint on a trap would disarm it for good. A thread that gets there is to fault anyway. */
+function pastTrap(code: GpuFunction, offset: number): number {
+  return code.hasTrapAt(code.address + BigInt(offset)) ? offset + INSTRUCTION_BYTES : offset;
+}
+
 export function findRoute(destination: Destination, from: Position): Route {
   const route: Route = { marks: new Set(), exits: new Set(), isShort: true, isPlain: true, callsLoop: false };
   let halts = 0;
@@ -89,7 +94,7 @@ export function findRoute(destination: Destination, from: Position): Route {
     for (const offset of reached) {
       const isHere = index === from.index && offset === from.offset && !from.isInCallee;
       if (!isHere && isEnd(offset)) {
-        route.marks.add(code.address + BigInt(offset));
+        route.marks.add(code.address + BigInt(pastTrap(code, offset)));
         const stretch = code.stretchAt(offset);
         route.isPlain &&= stretch?.offset === offset && stretch.startsRow;
         continue;

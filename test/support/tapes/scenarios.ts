@@ -5,7 +5,7 @@ import { assertIncludes, valuesOf } from "../debugSession";
 import { FAULT_CHECKS } from "../faultChecks";
 import { lineOf } from "../programs";
 import { watchData } from "../storeStops";
-import { assertTrapStopsOnce } from "../trapChecks";
+import { assertDisarmingIsTold, assertStepLeavesTrap, assertTrapStopsOnce } from "../trapChecks";
 
 /** Reads what an editor would, so that nothing that is read ahead is cut short on the tape. */
 async function look(session) {
@@ -21,6 +21,16 @@ async function go(session, command?) {
 }
 
 const tiles = (tag) => lineOf("tiles.cu", tag);
+
+const laterTrap = (tag, check) => ({
+  source: "laterTrap.cu",
+  args: [tag],
+  breakpoints: { "laterTrap.cu": [tag] },
+  async check(session) {
+    await go(session);
+    await check(session, tag);
+  },
+});
 
 const fault = (mode) => ({
   source: "faults.cu",
@@ -196,6 +206,9 @@ export const SCENARIOS = {
       await assertTrapStopsOnce(session, "next");
     },
   },
+
+  "trap-beside-step": laterTrap("long", assertStepLeavesTrap),
+  "disarmed-trap": laterTrap("short", assertDisarmingIsTold),
 
   "api-error": {
     source: "faults.cu",
