@@ -9,6 +9,7 @@ import {
   provideBinaryReaders,
   provideCompiler,
   provideCudaGdb,
+  provideCutlass,
   provideEditor,
 } from "./lib/tools.mjs";
 
@@ -40,6 +41,7 @@ async function bench(options) {
     if (!gpu) fail(`The part "${live}" needs an NVIDIA GPU, and "nvidia-smi -L" lists none.`);
     putOnPath(dirname(findNvcc() ?? fail("The benchmark needs nvcc. Install the CUDA toolkit.")));
   }
+  if (parts.includes("gpu") && !options.adapter) provideCutlass();
   provideCompiler();
   provideCudaGdb();
   provideBinaryReaders();
