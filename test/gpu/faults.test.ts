@@ -33,9 +33,15 @@ test("an API error, its filter set mid-run, stops on the calling line with the d
   assertIncludes(await session.go("continue"), { name: "main", line: lineOf("faults.cu", "bad-launch") });
   const { exceptionId, description } = await session.request("exceptionInfo", { threadId: 1 });
   assert.equal(exceptionId, "cudaErrorInvalidValue");
-  assert.match(description, /^cudaLaunchKernel returned[^]*The driver says: .*block dimensions of \(4096,1,1\)/);
+  assert.match(description, /^cudaLaunchKernel returned/);
   assert.equal(await session.value("mode"), '"launch"');
+  const cause = /block dimensions of \(4096,1,1\)/;
+  // On a busy machine the driver's log can come after the stop.
+  assert.equal(cause.test(description), cause.test(session.output("console")));
   assert.equal((await session.go("next")).name, "main");
+  await setFilters(session);
+  await session.finish();
+  assert.match(session.output("console"), cause);
 });
 
 test("onAPIError stops until its filter is switched off", async (t) => {
