@@ -24,7 +24,7 @@ async function afterScopeEnds(place) {
     { news: gdb, scheduler: new Scheduler(gdb), symbols: {}, live: true } as any,
     list,
     undefined,
-    () => {},
+    { assessed() {}, removed() {} },
   );
   const tiedTo = { thread: 1, callers: 0, variable: "count" };
   list.replace("data", [{ target: { kind: "data", pointerType: "int *", address: "0x10", access: "write", tiedTo } }]);
