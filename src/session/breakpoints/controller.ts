@@ -2,7 +2,7 @@ import { ignoreUserError } from "../../errors/userError";
 import type { Halt } from "../../gdb/halt";
 import type { SessionClient, StopReport } from "../client";
 import type { Execution } from "../execution/execution";
-import { ownerOf, type Move } from "../execution/motions";
+import { isGpuStep, ownerOf, type Move } from "../execution/motions";
 import { isGpu } from "../scheduler";
 import type { Stop, Target } from "../stop";
 import { Arrivals } from "./arrivals";
@@ -81,7 +81,7 @@ export class BreakpointController {
   /** The stop that is owed before a move, or else the move in a form that is safe for the breakpoints. */
   async beforeMove(stop: Stop, halt: Halt, move: Move): Promise<StopReport | Move> {
     const { command, owner } = move;
-    const stepsWarp = isGpu(owner) && command !== "continue";
+    const stepsWarp = isGpuStep(move);
     const report = stepsWarp ? undefined : await this.judgeAt(stop).sweep();
     if (report) return report;
     const wasCutShort = !stepsWarp && this.binder.bindings.some((binding) => this.arrivals.isPostponed(binding));
